@@ -1,0 +1,54 @@
+package mir
+
+// Desc describes an opcode in terms that hold for every processor of a target.
+type Desc struct {
+	Name    string
+	Traits  Traits
+	NumDefs int
+	// Operands are the explicit ones, results first.
+	Operands     []OperandDesc
+	ImplicitDefs []Reg
+	ImplicitUses []Reg
+}
+
+// Is reports whether the opcode has any of the traits.
+func (d *Desc) Is(traits Traits) bool { return d.Traits&traits != 0 }
+
+// Traits are the properties of an opcode that constrain rewriting.
+type Traits uint32
+
+// The traits.
+const (
+	Generic  Traits = 1 << iota // a G_ opcode, which selection must replace
+	Variadic                    // takes more operands than Desc.Operands lists
+	Meta                        // emits no code
+	Debug                       // DBG_VALUE and its relatives
+	Terminator
+	Branch
+	Barrier // control does not fall through
+	Return
+	Call
+	MayLoad
+	MayStore
+	SideEffects
+	Convergent
+	MayRaiseFPException
+)
+
+// OperandDesc describes one explicit operand.
+type OperandDesc struct {
+	Name string
+	// Bits is the width of the value read or written: LaneMaskBits for a lane
+	// mask, and zero for a field of the encoding or an operand of any width.
+	Bits int
+	// TakesReg and TakesImm are both set for a source that may be a constant.
+	TakesReg, TakesImm bool
+	// TiedTo is the result that must share this source's register, or -1.
+	TiedTo       int
+	EarlyClobber bool
+	// TypeIndex groups the operands of a generic opcode that have one type, or is -1.
+	TypeIndex int
+}
+
+// LaneMaskBits stands for the wave size, which depends on the processor.
+const LaneMaskBits = -1

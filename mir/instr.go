@@ -1,0 +1,105 @@
+package mir
+
+// Instr is one instruction. While it is in a block, change its registers only
+// through Function.SetOperand, which keeps the def-use chains.
+type Instr struct {
+	Op    Opcode
+	Flags InstrFlags
+	// Line is the place in the source file; a new instruction takes its origin's.
+	Line int32
+	// Operands are in MIR's order: results, sources, then implicit operands.
+	Operands []Operand
+	Mem      []MemOperand
+	// DebugLoc is what follows "debug-location".
+	DebugLoc string
+
+	// Block is nil before the instruction is inserted and after it is erased.
+	Block      *Block
+	Prev, Next *Instr
+	// Mark is scratch space for the pass that is running.
+	Mark uint32
+
+	order uint64
+}
+
+// InstrFlags are the words before an opcode, and its place in a bundle.
+type InstrFlags uint32
+
+// The instruction flags.
+const (
+	FrameSetup InstrFlags = 1 << iota
+	FrameDestroy
+	NoNaNs
+	NoInfs
+	NoSignedZeros
+	AllowReciprocal
+	AllowContract
+	ApproxFunc
+	AllowReassoc
+	NoUnsignedWrap
+	NoSignedWrap
+	Exact
+	NoFPExcept
+	NoMerge
+	Unpredictable
+	NoConvergent
+	NonNeg
+	Disjoint
+	NoUnsignedSignedWrap
+	SameSign
+	InBounds
+	BundledWithPrev
+	BundledWithNext
+
+	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
+	Bundled  = BundledWithPrev | BundledWithNext
+)
+
+// NumDefs is the number of explicit results.
+func (in *Instr) NumDefs() int {
+	for i := range in.Operands {
+		if in.Operands[i].Flags&(Def|Implicit) != Def {
+			return i
+		}
+	}
+	return len(in.Operands)
+}
+
+// Explicit returns the operands before the implicit ones.
+func (in *Instr) Explicit() []Operand {
+	n := len(in.Operands)
+	for n > 0 && in.Operands[n-1].Is(Implicit) {
+		n--
+	}
+	return in.Operands[:n]
+}
+
+// Before reports, in constant time, whether in precedes other in their block.
+func (in *Instr) Before(other *Instr) bool { return in.order < other.order }
+
+// MemOperand describes one memory access of an instruction.
+type MemOperand struct {
+	Flags MemFlags
+	// Type is zero when the size is unknown.
+	Type      Type
+	AddrSpace int
+	// Offset is in bytes from Value, whose alignment is BaseAlign.
+	Offset    int64
+	BaseAlign uint64
+	// Value is what is accessed, such as "%ir.p" or "%stack.0"; it may be empty.
+	Value string
+}
+
+// MemFlags are the properties of a memory access.
+type MemFlags uint16
+
+// The memory flags.
+const (
+	Loads MemFlags = 1 << iota
+	Stores
+	Volatile
+	NonTemporal
+	Dereferenceable
+	Invariant
+	Atomic
+)

@@ -1,0 +1,118 @@
+package target
+
+import (
+	"rwc/mir"
+	"rwc/term"
+)
+
+// Hook is a function that rules call in expressions. Exactly one of Define,
+// Ask and Operand is set.
+type Hook struct {
+	Name   string
+	Doc    string
+	Params []Param
+	Result Kind
+
+	// Define makes the hook a pure function of numbers; the engine evaluates
+	// the term and the prover encodes it.
+	Define func(args []*term.Term) *term.Term
+	// Ask answers a question about the code being rewritten.
+	Ask func(site Site, args []Arg) uint64
+	// Operand yields an operand for a replacement, or refuses the rewrite.
+	Operand func(site Site, args []Arg) (mir.Operand, bool)
+
+	// Fact is what an answer of Ask establishes about the values of the
+	// arguments, in every active lane. Without it the prover allows any answer.
+	Fact func(p Premise) *term.Term
+	// Reads says how much of its surroundings the answer depends on.
+	Reads Scope
+}
+
+// Scope is what a hook's answer depends on, beyond numbers and words.
+type Scope uint8
+
+// The scopes. A checker may call a hook with a Site that knows no more than this.
+const (
+	ReadsCode      Scope = iota // anything in the function
+	ReadsShapes                 // types, banks, classes and the root's memory operand
+	ReadsProcessor              // Site.Processor alone
+)
+
+// Param is one parameter of a hook.
+type Param struct {
+	Name string
+	Kind Kind
+	// Words lists what a Word parameter may be.
+	Words func() []string
+}
+
+// Kind is the type of a hook's parameter or result.
+type Kind uint8
+
+// The kinds.
+const (
+	Bool  Kind = iota
+	Int        // signed, 64 bits; a bit-vector argument is zero-extended
+	Bits       // a bit-vector of any width; as a result, of the first argument's
+	U16        // results only
+	U32        // results only
+	U64        // results only
+	Type       // a mir.Type
+	Value      // an operand: %x, or a physical register
+	List       // the operands that %xs... stands for
+	Word       // a bare or quoted name, such as a feature
+)
+
+// Arg is one argument of a call: Operand for a Value, Operands for a List, Word
+// for a Word, and Number for the rest.
+type Arg struct {
+	Operand mir.Operand
+	// At is the matched instruction that reads or writes Operand.
+	At       *mir.Instr
+	Operands []mir.Operand
+	Word     string
+	Number   uint64
+}
+
+// Premise is what a Fact may speak of.
+type Premise struct {
+	Processor Processor
+	Answer    *term.Term
+	// Args are one lane's values; nil for words, lists and values past 64 bits.
+	Args []*term.Term
+	Exec *term.Term
+}
+
+// Site is the place where a rule is being tried.
+type Site interface {
+	Processor() Processor
+	Function() *mir.Function
+	Root() *mir.Instr
+
+	// Source follows copies from the operand o of at while that keeps the value
+	// at the root. It returns the last operand found, and the instruction that
+	// computes it if the root may rely on that.
+	Source(o mir.Operand, at *mir.Instr) (mir.Operand, *mir.Instr)
+	// Constant is the value that the register operand o of at is known to hold.
+	Constant(o mir.Operand, at *mir.Instr) (uint64, bool)
+	// Known returns the bits of the operand o of at that are surely 0 and surely 1.
+	Known(o mir.Operand, at *mir.Instr) term.Known
+	// Uses counts the instructions' operands that read the value of o, debug
+	// instructions aside and copies followed to their readers, up to limit.
+	Uses(o mir.Operand, at *mir.Instr, limit int) int
+	// LiveAfter reports whether the physical register r may be read after in.
+	LiveAfter(r mir.Reg, in *mir.Instr) bool
+	// SameExec reports whether the same lanes are active at a and at b, which a dominates.
+	SameExec(a, b *mir.Instr) bool
+	// Analysis returns the value that build gave for key in this pass over this function.
+	Analysis(key *AnalysisKey, build func() Analysis) Analysis
+}
+
+// AnalysisKey identifies an analysis by its address.
+type AnalysisKey struct{ Name string }
+
+// Analysis is a fact about a whole function that hooks share.
+type Analysis interface {
+	// Rewritten tells the analysis that added took the place of root.
+	Rewritten(root *mir.Instr, added []*mir.Instr)
+}

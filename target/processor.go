@@ -1,0 +1,112 @@
+package target
+
+import "rwc/mir"
+
+// Processor is one GPU with its features and wave size. It is safe for
+// concurrent use. The instructions it is asked about need not be in a block.
+type Processor interface {
+	Target
+	Spec() Spec
+	// Lanes is the wave size.
+	Lanes() int
+	// Exec is the register that says which lanes are active, at the wave's width.
+	Exec() mir.Reg
+
+	// Has reports whether the opcode exists on this processor.
+	Has(op mir.Opcode) bool
+	// AppendImplicit appends the implicit operands of a new instruction.
+	AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand
+	// OperandClass is the class that explicit operand i takes; zero for any or none.
+	OperandClass(op mir.Opcode, i int) mir.Class
+	// ClassFor is the usual class of a value in a bank; zero if there is none.
+	ClassFor(bank mir.Bank, bits int) mir.Class
+	// Narrow returns the largest allocatable class within have whose part sub
+	// lies in want. A zero have stands for any class.
+	Narrow(have mir.Class, sub mir.SubReg, want mir.Class) (mir.Class, bool)
+	// InClass reports whether the physical register r is in c.
+	InClass(r mir.Reg, c mir.Class) bool
+
+	// Immediate returns the operand that gives value, a bit-vector of the
+	// operand's width, to explicit operand i, if it has an encoding there.
+	Immediate(op mir.Opcode, i int, value uint64) (mir.Operand, bool)
+	// ImmediateValue is the bit-vector that the immediate operand i supplies,
+	// unless the hardware's reading of it is in doubt.
+	ImmediateValue(in *mir.Instr, i int) (uint64, bool)
+	// Check judges an instruction whose operands each fit their place as a
+	// whole: constant bus, literal count, fields. It returns nil if it is legal.
+	Check(f *mir.Function, in *mir.Instr) *Illegal
+
+	// Move returns the operand, register or immediate, whose bits in hands on
+	// unchanged to its only result in every active lane: a COPY, a move or a
+	// generic constant. A copy that converts (vector to scalar, a flag to a
+	// lane mask) or that is pinned by an extra implicit operand is no move.
+	Move(f *mir.Function, in *mir.Instr) (source int, ok bool)
+	// CanCopy reports whether COPY keeps a value from one bank to another.
+	CanCopy(from, to mir.Bank) bool
+	// Materialize returns the opcode and source of the one instruction that puts
+	// value in a register of the bank.
+	Materialize(bank mir.Bank, bits int, value uint64) (mir.Opcode, mir.Operand, bool)
+	// InvertReader says how to make in, which reads the condition flag, do the
+	// same when the flag is inverted.
+	InvertReader(in *mir.Instr) (Commutation, bool)
+
+	Cost(f *mir.Function, in *mir.Instr) Cost
+}
+
+// Illegal says why an instruction cannot be encoded.
+type Illegal struct {
+	Reason string
+	// Operand, unless it is -1, is a source that would mend the fault if it were
+	// a register of Bank.
+	Operand int
+	Bank    mir.Bank
+}
+
+// Cost is what an instruction adds to the final code. Copies that register
+// allocation removes cost nothing.
+type Cost struct {
+	// Cycles come from LLVM's scheduling model.
+	Cycles int
+	Instrs int
+	Bytes  int
+}
+
+// Plus adds two costs.
+func (c Cost) Plus(d Cost) Cost {
+	return Cost{c.Cycles + d.Cycles, c.Instrs + d.Instrs, c.Bytes + d.Bytes}
+}
+
+// Minus subtracts d from c.
+func (c Cost) Minus(d Cost) Cost {
+	return Cost{c.Cycles - d.Cycles, c.Instrs - d.Instrs, c.Bytes - d.Bytes}
+}
+
+// RegBits is the width of a register operand, or zero if it is not known.
+func RegBits(t Target, f *mir.Function, o mir.Operand) int {
+	switch {
+	case !o.IsReg():
+		return 0
+	case o.Sub != 0:
+		_, bits := t.SubRegSpan(o.Sub)
+		return bits
+	case o.Reg.IsPhysical():
+		return t.PhysBits(o.Reg)
+	}
+	info := f.Reg(o.Reg)
+	if info.Type != 0 || info.Class == 0 {
+		return info.Type.Bits()
+	}
+	return t.ClassBits(info.Class)
+}
+
+// RegBank is the bank of a register, by its class if it has one; zero if it has neither.
+func RegBank(t Target, f *mir.Function, r mir.Reg) mir.Bank {
+	if !r.IsVirtual() {
+		return t.PhysBank(r)
+	}
+	info := f.Reg(r)
+	if info.Class != 0 {
+		return t.ClassBank(info.Class)
+	}
+	return info.Bank
+}
