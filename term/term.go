@@ -1,0 +1,126 @@
+// Package term holds typed bit-vector terms of 1 to 64 bits, in which opcode
+// meanings and rule guards are written. A boolean is one bit. One term can be
+// evaluated, asked for its known bits, and written as SMT-LIB. The package
+// imports no other rwc package.
+//
+// Constructors fold constants. They panic on widths that do not agree, which
+// is a fault in the caller: text from users is type-checked before it gets here.
+package term
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Term is an immutable expression.
+type Term struct {
+	Op   Op
+	Bits int
+	Args []*Term
+	// Value is a constant's bits, a variable's id, the lowest bit that an
+	// extraction takes, or the identity of an uninterpreted function.
+	Value uint64
+}
+
+// Mask has the low bits set.
+func Mask(bits int) uint64 { return 1<<uint(bits) - 1 }
+
+// Signed reads the low bits of v as a two's complement number.
+func Signed(v uint64, bits int) int64 {
+	spare := uint(64-bits) & 63
+	return int64(v<<spare) >> spare
+}
+
+// Const returns the low bits of v.
+func Const(bits int, v uint64) *Term {
+	return &Term{Op: OpConst, Bits: checkWidth(bits), Value: v & Mask(bits)}
+}
+
+// Bool returns a one-bit constant.
+func Bool(b bool) *Term { return Const(1, bit(b)) }
+
+// Var returns the variable with the given id, which is not negative.
+func Var(bits, id int) *Term {
+	return &Term{Op: OpVar, Bits: checkWidth(bits), Value: uint64(id)}
+}
+
+// Constant returns the value of t if it is a constant.
+func (t *Term) Constant() (uint64, bool) { return t.Value, t.Op == OpConst }
+
+// Is reports whether t is the constant whose bits are the low ones of v.
+func (t *Term) Is(v uint64) bool { return t.Op == OpConst && t.Value == v&Mask(t.Bits) }
+
+// Like returns a constant as wide as t.
+func (t *Term) Like(v uint64) *Term { return Const(t.Bits, v) }
+
+// Eval computes t without allocating. It asks only for the variables that it
+// needs: Ite takes one branch, and one-bit And and Or stop at a deciding left
+// side. A shared part is computed each time it is met; see Compile.
+func (t *Term) Eval(variable func(id int) uint64) uint64 {
+	switch t.Op {
+	case OpConst:
+		return t.Value
+	case OpVar:
+		return variable(int(t.Value)) & Mask(t.Bits)
+	case OpIte:
+		return t.Args[2-t.Args[0].Eval(variable)].Eval(variable)
+	}
+	var v [3]uint64
+	for i, arg := range t.Args {
+		v[i] = arg.Eval(variable)
+		if t.Bits == 1 && (t.Op == OpAnd && v[i] == 0 || t.Op == OpOr && v[i] == 1) {
+			return v[i]
+		}
+	}
+	return operators[t.Op].eval(t, v[0], v[1], v[2]) & Mask(t.Bits)
+}
+
+// String spells t in prefix form, for messages and tests.
+func (t *Term) String() string {
+	switch t.Op {
+	case OpConst:
+		return fmt.Sprintf("%#x:%d", t.Value, t.Bits)
+	case OpVar:
+		return fmt.Sprintf("v%d:%d", t.Value, t.Bits)
+	}
+	parts := []string{fmt.Sprintf("%s:%d", t.Op, t.Bits)}
+	if t.Value != 0 {
+		parts[0] += fmt.Sprintf("@%d", t.Value)
+	}
+	for _, arg := range t.Args {
+		parts = append(parts, arg.String())
+	}
+	return "(" + strings.Join(parts, " ") + ")"
+}
+
+// build makes a term, or the constant that it comes to.
+func build(op Op, bits int, value uint64, args ...*Term) *Term {
+	t := &Term{Op: op, Bits: checkWidth(bits), Args: args, Value: value}
+	for _, arg := range args {
+		if arg.Op != OpConst {
+			return t
+		}
+	}
+	return Const(bits, t.Eval(nil))
+}
+
+func checkWidth(bits int) int {
+	if bits < 1 || bits > 64 {
+		panic(fmt.Sprintf("term: width %d is not between 1 and 64", bits))
+	}
+	return bits
+}
+
+func commonWidth(a, b *Term) int {
+	if a.Bits != b.Bits {
+		panic(fmt.Sprintf("term: widths %d and %d differ", a.Bits, b.Bits))
+	}
+	return a.Bits
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
