@@ -14,7 +14,7 @@ type Emit struct {
 	Inherit bool
 	Results []Result
 	Sources []Source
-	// Implicit are the implicit operands written beyond the opcode's own.
+	// Implicit are the implicit operands as written, flags included.
 	Implicit []mir.Operand
 	// Mem, if set, takes a slice of the root's memory operand instead of the whole.
 	Mem  *MemSlice
