@@ -1,7 +1,5 @@
 package mir
 
-import "iter"
-
 // Function is one machine function. It is not safe for concurrent use.
 type Function struct {
 	Name  string
@@ -9,10 +7,20 @@ type Function struct {
 	Props Props
 	// Blocks are in layout order; the first is the entry.
 	Blocks []*Block
-	// Regs is indexed by Reg.Index.
+	// Regs is indexed by Reg.Index. Only NewReg may add to it.
 	Regs []RegInfo
 
-	chains chains
+	chains     chains
+	blocksByID []*Block
+	analyses   analyses
+	instrs     slab[Instr]
+	operands   slab[Operand]
+	blocks     slab[Block]
+}
+
+// NewFunction returns a function in SSA form with no blocks.
+func NewFunction(name string, names Names) *Function {
+	return &Function{Name: name, Names: names, Props: SSA}
 }
 
 // Props say how far through the compiler a function has come.
@@ -38,25 +46,3 @@ type RegInfo struct {
 
 // Reg returns the declaration of a virtual register, valid until the next NewReg.
 func (f *Function) Reg(r Reg) *RegInfo { return &f.Regs[r.Index()] }
-
-// Block is a basic block.
-type Block struct {
-	// ID is what block operands hold. It never changes, and is below the number of blocks.
-	ID           int
-	First, Last  *Instr
-	Succs, Preds []*Block
-	LiveIns      []Reg
-}
-
-// Instrs yields the block's instructions in order; the one yielded may be erased.
-func (b *Block) Instrs() iter.Seq[*Instr] {
-	return func(yield func(*Instr) bool) {
-		for in := b.First; in != nil; {
-			next := in.Next
-			if !yield(in) {
-				return
-			}
-			in = next
-		}
-	}
-}

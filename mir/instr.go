@@ -19,6 +19,7 @@ type Instr struct {
 	// Mark is scratch space for the pass that is running.
 	Mark uint32
 
+	slot  int32 // where chains.slots has its operands
 	order uint64
 }
 

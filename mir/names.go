@@ -50,4 +50,6 @@ type Names interface {
 	ClassName(Class) string
 	Bank(name string) (Bank, bool)
 	BankName(Bank) string
+	// PointerBits is the width of a pointer into the address space.
+	PointerBits(space int) int
 }

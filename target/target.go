@@ -54,8 +54,6 @@ type Registers interface {
 	// SubRegSpan and SubRegAt convert between an index and its bits.
 	SubRegSpan(sub mir.SubReg) (offset, bits int)
 	SubRegAt(offset, bits int) (mir.SubReg, bool)
-	// PointerBits is the width of a pointer into the address space.
-	PointerBits(space int) int
 }
 
 // Commutation turns an instruction into an Opcode whose explicit operand i is
