@@ -1,0 +1,128 @@
+package isa
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"rwc/mir"
+	"rwc/target/amdgpu/isa/internal/packed"
+)
+
+// The register banks.
+const (
+	SGPRBank mir.Bank = iota + 1
+	VGPRBank
+	AGPRBank
+	VCCBank // lane masks
+)
+
+// The registers that instructions name implicitly.
+var (
+	SCC    = MustReg("scc")
+	VCC    = MustReg("vcc")
+	VCCLo  = MustReg("vcc_lo")
+	Exec   = MustReg("exec")
+	ExecLo = MustReg("exec_lo")
+	M0     = MustReg("m0")
+	Mode   = MustReg("mode")
+)
+
+// Reg finds a physical register by its name in MIR.
+func Reg(name string) (mir.Reg, bool) {
+	r, ok := regNames.Find(name)
+	return mir.Reg(r), ok
+}
+
+// MustReg is Reg for a name in Go source.
+func MustReg(name string) mir.Reg { return must(name, Reg) }
+
+// RegName returns the name of a physical register.
+func RegName(r mir.Reg) string { return regNames.At(int(r)) }
+
+// RegSpan places a physical register in one imaginary register file, in which
+// registers alias exactly where their bits overlap.
+func RegSpan(r mir.Reg) (first, bits int) { return packed.SplitSpan(regSpans.At(int(r))) }
+
+// RegAt undoes RegSpan.
+func RegAt(first, bits int) (mir.Reg, bool) {
+	key := packed.Span(first, bits)
+	r, ok := regSpans.Find(string(key[:]))
+	return mir.Reg(r), ok
+}
+
+// RegBank returns the bank of a physical register. The special ones are all scalar.
+func RegBank(r mir.Reg) mir.Bank {
+	switch name := RegName(r); {
+	case strings.HasPrefix(name, "vgpr"):
+		return VGPRBank
+	case strings.HasPrefix(name, "agpr"):
+		return AGPRBank
+	}
+	return SGPRBank
+}
+
+// SubReg finds a subregister index by name.
+func SubReg(name string) (mir.SubReg, bool) {
+	sub, ok := subRegNames.Find(name)
+	return mir.SubReg(sub), ok && sub != 0
+}
+
+// SubRegName returns the name of a subregister index.
+func SubRegName(sub mir.SubReg) string { return subRegNames.At(int(sub)) }
+
+// SubRegSpan returns the bits that an index selects.
+func SubRegSpan(sub mir.SubReg) (offset, bits int) { return packed.SplitSpan(subRegSpans.At(int(sub))) }
+
+// SubRegAt undoes SubRegSpan.
+func SubRegAt(offset, bits int) (mir.SubReg, bool) {
+	key := packed.Span(offset, bits)
+	sub, ok := subRegSpans.Find(string(key[:]))
+	return mir.SubReg(sub), ok && sub != 0
+}
+
+// NumClasses is the number of register classes in LLVM 22, and one for none.
+const NumClasses = 897
+
+// RegClass describes a register class.
+type RegClass struct {
+	Bits        int
+	Allocatable bool
+	// The kinds of register that it holds; special registers count as SGPRs.
+	HasVGPRs, HasAGPRs, HasSGPRs bool
+
+	subClasses, members packed.Set
+}
+
+// Class finds a register class by its name in MIR.
+func Class(name string) (mir.Class, bool) {
+	c, ok := classNames.Find(name)
+	return mir.Class(c), ok && c != 0
+}
+
+// MustClass is Class for a name in Go source.
+func MustClass(name string) mir.Class { return must(name, Class) }
+
+// ClassName returns the name of a register class.
+func ClassName(c mir.Class) string { return classNames.At(int(c)) }
+
+var classes [NumClasses]atomic.Pointer[RegClass]
+
+// DescribeClass returns the facts about c; class zero is empty.
+func DescribeClass(c mir.Class) *RegClass {
+	if d := classes[c].Load(); d != nil {
+		return d
+	}
+	r := record(packed.Classes, int(c))
+	return publish(&classes[c], &RegClass{r.Int(), r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Set(), r.Set()})
+}
+
+// Holds reports whether the physical register r is in the class.
+func (c *RegClass) Holds(r mir.Reg) bool { return c.members.Has(int(r)) }
+
+// Includes reports whether sub is the class or one of its subclasses.
+func (c *RegClass) Includes(sub mir.Class) bool { return c.subClasses.Has(int(sub)) }
+
+// Members yields the registers of the class.
+func (c *RegClass) Members(yield func(mir.Reg) bool) {
+	c.members.All(func(r int) bool { return yield(mir.Reg(r)) })
+}
