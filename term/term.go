@@ -18,8 +18,10 @@ type Term struct {
 	Bits int
 	Args []*Term
 	// Value is a constant's bits, a variable's id, the lowest bit that an
-	// extraction takes, or the identity of an uninterpreted function.
+	// extraction takes, a Rounding, or the identity of an uninterpreted function.
 	Value uint64
+
+	estimate func(a, b, c uint64) uint64
 }
 
 // Mask has the low bits set.
@@ -55,7 +57,7 @@ func (t *Term) Like(v uint64) *Term { return Const(t.Bits, v) }
 
 // Eval computes t without allocating. It asks only for the variables that it
 // needs: Ite takes one branch, and one-bit And and Or stop at a deciding left
-// side. A shared part is computed each time it is met; see Compile.
+// side. A shared part is computed each time it is met; a Program does better.
 func (t *Term) Eval(variable func(id int) uint64) uint64 {
 	switch t.Op {
 	case OpConst:

@@ -1,0 +1,45 @@
+package term
+
+import "hash/fnv"
+
+// Apply is an uninterpreted function of its arguments: all that is known is
+// that the same name and arguments give the same result. It evaluates to a hash.
+func Apply(name string, bits int, args ...*Term) *Term {
+	id := Hash(name)
+	for len(args) > 3 {
+		args = append([]*Term{{Op: OpApply, Bits: 64, Args: args[:3], Value: ^id}}, args[3:]...)
+	}
+	return &Term{Op: OpApply, Bits: checkWidth(bits), Args: args, Value: id}
+}
+
+// Estimate is Apply for a function of at most three arguments whose exact
+// results are not documented, such as a reciprocal that is good to one unit in
+// the last place. It evaluates to what near gives, so that programs run as
+// they were meant to, but neither a proof nor known bits rely on that.
+func Estimate(name string, bits int, near func(a, b, c uint64) uint64, args ...*Term) *Term {
+	t := Apply(name, bits, args...)
+	t.estimate = near
+	return t
+}
+
+func apply(t *Term, a, b, c uint64) uint64 {
+	if t.estimate != nil {
+		return t.estimate(a, b, c)
+	}
+	return Mix(Mix(Mix(t.Value, a), b), c)
+}
+
+// Hash gives the same number for a name in every run.
+func Hash(name string) uint64 {
+	h := fnv.New64a()
+	h.Write([]byte(name))
+	return h.Sum64()
+}
+
+// Mix hashes v into h with SplitMix64's output function.
+func Mix(h, v uint64) uint64 {
+	h += (v + 1) * 0x9e3779b97f4a7c15
+	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>27) * 0x94d049bb133111eb
+	return h ^ h>>31
+}

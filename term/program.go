@@ -1,0 +1,137 @@
+package term
+
+// Workspace holds the intermediate values of the programs compiled in it, so
+// that only one of them can run at a time.
+type Workspace struct {
+	lanes int
+	slots []*Wave
+	zero  *Wave
+}
+
+// NewWorkspace returns a workspace for waves of that many lanes, a power of two up to 64.
+func NewWorkspace(lanes int) *Workspace { return &Workspace{lanes: lanes, zero: Uniform(0)} }
+
+// Program computes terms over a whole wave, each shared part once, and once
+// only where all lanes are alike. It follows undefined bits from variables to results.
+type Program struct {
+	// Results has a wave for each term. They hold until another program of the
+	// workspace runs. A term that is a lone variable gives the variable's own wave.
+	Results []*Wave
+
+	lanes int
+	steps []step
+}
+
+type step struct {
+	term            *Term
+	eval            func(t *Term, a, b, c uint64) uint64
+	mask            uint64
+	result, a, b, c *Wave
+}
+
+// Compile prepares terms to be computed from the waves that variable names,
+// which are read at each Run and must fit their variables' widths.
+func (w *Workspace) Compile(variable func(id int) *Wave, terms ...*Term) *Program {
+	p := &Program{lanes: w.lanes}
+	done := map[*Term]*Wave{}
+	var compile func(t *Term) *Wave
+	compile = func(t *Term) *Wave {
+		switch {
+		case t.Op == OpConst:
+			return Uniform(t.Value)
+		case t.Op == OpVar:
+			return variable(int(t.Value))
+		case done[t] != nil:
+			return done[t]
+		}
+		args := [3]*Wave{w.zero, w.zero, w.zero}
+		for i, arg := range t.Args {
+			args[i] = compile(arg)
+		}
+		if len(p.steps) == len(w.slots) {
+			w.slots = append(w.slots, &Wave{Lanes: make([]uint64, w.lanes)})
+		}
+		done[t] = w.slots[len(p.steps)]
+		p.steps = append(p.steps, step{t, operators[t.Op].eval, Mask(t.Bits), done[t], args[0], args[1], args[2]})
+		return done[t]
+	}
+	for _, t := range terms {
+		p.Results = append(p.Results, compile(t))
+	}
+	return p
+}
+
+// Run computes the results from the variables' present values.
+func (p *Program) Run() {
+	for i := range p.steps {
+		s := &p.steps[i]
+		if s.term.Op >= OpLane {
+			s.acrossLanes(p.lanes)
+			continue
+		}
+		a, b, c := s.a.Lanes, s.b.Lanes, s.c.Lanes
+		if len(a)|len(b)|len(c) == 1 {
+			s.result.Reserve(1)[0] = s.eval(s.term, a[0], b[0], c[0]) & s.mask
+		} else {
+			s.inEachLane(s.result.Reserve(p.lanes))
+		}
+		if len(s.a.Undefined)|len(s.b.Undefined)|len(s.c.Undefined) != 0 {
+			s.followUndefined()
+		}
+	}
+}
+
+func (s *step) inEachLane(result []uint64) {
+	a, b, c := s.a.Lanes, s.b.Lanes, s.c.Lanes
+	for i := range result {
+		result[i] = s.eval(s.term, a[i&(len(a)-1)], b[i&(len(b)-1)], c[i&(len(c)-1)]) & s.mask
+	}
+}
+
+// followUndefined takes as defined the bits that are known from the defined ones.
+func (s *step) followUndefined() {
+	known := operators[s.term.Op].known
+	for lane := range s.result.Lanes {
+		if s.a.UndefinedAt(lane)|s.b.UndefinedAt(lane)|s.c.UndefinedAt(lane) == 0 {
+			continue
+		}
+		var k Known
+		if known != nil {
+			var args [3]Known
+			for i, arg := range s.term.Args {
+				w := [...]*Wave{s.a, s.b, s.c}[i]
+				defined := Mask(arg.Bits) &^ w.UndefinedAt(lane)
+				args[i] = Known{^w.At(lane) & defined, w.At(lane) & defined}
+			}
+			k = known(s.term, args[0], args[1], args[2])
+		}
+		s.result.MarkUndefined(lane, s.mask&^(k.Zero|k.One))
+	}
+}
+
+func (s *step) acrossLanes(lanes int) {
+	switch s.term.Op {
+	case OpLane:
+		for lane := range s.result.Reserve(lanes) {
+			s.result.Lanes[lane] = uint64(lane)
+		}
+	case OpLaneBit:
+		for lane := range s.result.Reserve(lanes) {
+			s.result.Lanes[lane] = s.a.At(lane) >> uint(lane) & 1
+			s.result.MarkUndefined(lane, s.a.UndefinedAt(lane)>>uint(lane)&1)
+		}
+	case OpBallot:
+		var mask, undefined uint64
+		for lane := range lanes {
+			mask |= s.a.At(lane) << uint(lane)
+			undefined |= s.a.UndefinedAt(lane) << uint(lane)
+		}
+		s.result.Set(mask, undefined)
+	case OpAtLane:
+		for lane := range s.result.Reserve(len(s.b.Lanes)) {
+			from := int(s.b.At(lane))
+			s.result.Lanes[lane] = s.a.At(from)
+			s.result.MarkUndefined(lane, s.a.UndefinedAt(from)|-bit(s.b.UndefinedAt(lane) != 0)&s.mask)
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package term
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Wave is a value in each lane of a wave. Its slices have one element when all
+// lanes are alike.
+type Wave struct {
+	Lanes []uint64
+	// Undefined is empty, or marks for each of Lanes the bits that could as well be others.
+	Undefined []uint64
+}
+
+// Uniform returns a wave with v in every lane.
+func Uniform(v uint64) *Wave { return &Wave{Lanes: []uint64{v}} }
+
+// At is the value in one lane, modulo the wave's size, which is a power of two.
+func (w *Wave) At(lane int) uint64 { return w.Lanes[lane&(len(w.Lanes)-1)] }
+
+// UndefinedAt is the undefined bits in one lane.
+func (w *Wave) UndefinedAt(lane int) uint64 {
+	if len(w.Undefined) == 0 {
+		return 0
+	}
+	return w.Undefined[lane&(len(w.Undefined)-1)]
+}
+
+// Set puts v in every lane, with the given bits undefined.
+func (w *Wave) Set(v, undefined uint64) {
+	w.Lanes, w.Undefined = append(w.Lanes[:0], v), w.Undefined[:0]
+	if undefined != 0 {
+		w.Undefined = append(w.Undefined, undefined)
+	}
+}
+
+// Copy gives w the values of from.
+func (w *Wave) Copy(from *Wave) {
+	w.Lanes = append(w.Lanes[:0], from.Lanes...)
+	w.Undefined = append(w.Undefined[:0], from.Undefined...)
+}
+
+// Reserve makes w a wave of n defined values, for the caller to fill in.
+func (w *Wave) Reserve(n int) []uint64 {
+	if cap(w.Lanes) < n {
+		w.Lanes = make([]uint64, n)
+	}
+	w.Lanes, w.Undefined = w.Lanes[:n], w.Undefined[:0]
+	return w.Lanes
+}
+
+// MarkUndefined sets the undefined bits of one of w.Lanes.
+func (w *Wave) MarkUndefined(lane int, undefined uint64) {
+	if len(w.Undefined) == 0 {
+		if undefined == 0 {
+			return
+		}
+		w.Undefined = append(w.Undefined, make([]uint64, len(w.Lanes))...)
+	}
+	w.Undefined[lane] = undefined
+}
+
+// Merge copies from the lanes that are in mask, in a wave of n lanes.
+func (w *Wave) Merge(from *Wave, mask uint64, n int) {
+	if mask == Mask(n) {
+		w.Copy(from)
+		return
+	}
+	for len(w.Lanes) < n {
+		w.Lanes = append(w.Lanes, w.Lanes...)
+		w.Undefined = append(w.Undefined, w.Undefined...)
+	}
+	tracked := len(w.Undefined)+len(from.Undefined) != 0
+	for lane := range LanesIn(mask) {
+		w.Lanes[lane] = from.At(lane)
+		if tracked {
+			w.MarkUndefined(lane, from.UndefinedAt(lane))
+		}
+	}
+}
+
+// LanesIn yields the set bits of mask, from the lowest.
+func LanesIn(mask uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; mask != 0 && yield(bits.TrailingZeros64(mask)); mask &= mask - 1 {
+		}
+	}
+}
