@@ -1,0 +1,128 @@
+package target
+
+import (
+	"rwc/mir"
+	"rwc/term"
+)
+
+// Semantics says what instructions do. The instructions need not be in a block.
+type Semantics interface {
+	// Meaning returns what in does. It is never nil, and must not be changed. A
+	// field, such as a modifier or an offset, is folded in if its operand is an
+	// immediate; with any other kind of operand there, it is one more input.
+	// A PHI means the copy of its first incoming value.
+	Meaning(f *mir.Function, in *mir.Instr) *Meaning
+	// Storage says how a register holds its value.
+	Storage(f *mir.Function, r mir.Reg) Storage
+	// Known returns the known bits, in active lanes, of the low 64 bits of an
+	// explicit result. It asks for those of operand i, a register, once at most.
+	Known(f *mir.Function, in *mir.Instr, result int, operand func(i int) term.Known) term.Known
+}
+
+// Storage is how a register holds its value.
+type Storage uint8
+
+// The kinds of storage.
+const (
+	// Uniform is one value for the wave, written whichever lanes are active.
+	// Given a term that differs between lanes, it takes the first active lane's.
+	Uniform Storage = iota
+	// PerLane is a value for each lane, written in the active ones only.
+	// Registers that have no bank yet are of this kind.
+	PerLane
+	// LaneMask is Uniform storage for an s1: as wide as the wave, a bit for each lane.
+	LaneMask
+)
+
+// Meaning is what one instruction does to a wave. Its terms have a value in
+// each lane, and reach other lanes only through term.Lane, LaneBit, Ballot and
+// AtLane. All inputs are read before anything is written.
+type Meaning struct {
+	// Inputs[i] is what variable i of the terms stands for.
+	Inputs  []Place
+	Outputs []Output
+
+	// Loads and Stores are made by each active lane, or once by a scalar unit.
+	// The address of a load never depends on a loaded value.
+	Loads, Stores []Access
+	// Atomic says that lanes take turns, each loading and storing before the next.
+	Atomic bool
+
+	// Jump, unless nil, holds when control goes to the block that operand Target names.
+	Jump   *term.Term
+	Target int
+	// Returns says that the function ends.
+	Returns bool
+	// OnEntry, unless nil, is done when control enters the instruction's block.
+	OnEntry *Meaning
+
+	// Opaque names an operation that has no meaning of its own. Its outputs are
+	// uninterpreted functions of its inputs.
+	Opaque string
+	// Visible says that the outside sees this happen, with the values in Shown:
+	// it is a return, or an opaque instruction that may store or have other effects.
+	Visible bool
+	Shown   []Output
+}
+
+// Place is at most 64 bits that an instruction reads or writes.
+type Place struct {
+	Kind PlaceKind
+	// Index is that of the operand, or of the load.
+	Index int
+	Reg   mir.Reg
+	// Low is the first bit within the operand or register. Bits past the end of
+	// a register are undefined when read, and dropped when written.
+	Low, Bits int
+}
+
+// PlaceKind says which fields of a Place count.
+type PlaceKind uint8
+
+// The kinds of place.
+const (
+	// InOperand is an operand of any kind: a register, a number, or a symbol's address.
+	InOperand PlaceKind = iota
+	// InRegister is a physical register that the opcode implies, such as SCC or EXEC.
+	InRegister
+	// Loaded is the value that a load found.
+	Loaded
+	// History differs after each Visible instruction. Opaque ones that may load depend on it.
+	History
+)
+
+// Output is a value and where it goes.
+type Output struct {
+	Place
+	Value *term.Term
+	// Undefined, unless nil, masks the bits of Value that could as well be others.
+	Undefined *term.Term
+	// Poison, unless nil, masks the bits that are undefined because the inputs
+	// break a promise, such as nuw or a shift amount below the width.
+	Poison *term.Term
+}
+
+// Access is a load or a store of whole bytes, least significant first.
+type Access struct {
+	Memory Memory
+	// Address has 64 bits. A faulty one leads where no valid one does.
+	Address *term.Term
+	Bits    int
+	// Value is what a store writes.
+	Value *term.Term
+	// Scalar accesses happen once, even when no lane is active.
+	Scalar bool
+}
+
+// Memory is one of the memories that a wave can reach.
+type Memory uint8
+
+// The memories.
+const (
+	Global  Memory = iota // flat, global and constant addresses
+	Local                 // shared by the workgroup
+	Region                // shared by the device
+	Private               // each lane has its own
+)
+
+func (m Memory) String() string { return [...]string{"global", "local", "region", "private"}[m] }
