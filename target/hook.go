@@ -93,7 +93,7 @@ type Site interface {
 	// at the root. It returns the last operand found, and the instruction that
 	// computes it if the root may rely on that.
 	Source(o mir.Operand, at *mir.Instr) (mir.Operand, *mir.Instr)
-	// Constant is the value that the register operand o of at is known to hold.
+	// Constant is the value that the operand o of at is known to hold.
 	Constant(o mir.Operand, at *mir.Instr) (uint64, bool)
 	// Known returns the bits of the operand o of at that are surely 0 and surely 1.
 	Known(o mir.Operand, at *mir.Instr) term.Known
@@ -102,8 +102,9 @@ type Site interface {
 	Uses(o mir.Operand, at *mir.Instr, limit int) int
 	// LiveAfter reports whether the physical register r may be read after in.
 	LiveAfter(r mir.Reg, in *mir.Instr) bool
-	// SameExec reports whether the same lanes are active at a and at b, which a dominates.
-	SameExec(a, b *mir.Instr) bool
+	// Unchanged reports whether the physical register r is the same just before
+	// a and just before b, which a dominates.
+	Unchanged(r mir.Reg, a, b *mir.Instr) bool
 	// Analysis returns the value that build gave for key in this pass over this function.
 	Analysis(key *AnalysisKey, build func() Analysis) Analysis
 }

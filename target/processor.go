@@ -11,9 +11,17 @@ type Processor interface {
 	Lanes() int
 	// Exec is the register that says which lanes are active, at the wave's width.
 	Exec() mir.Reg
+	// AtWaveWidth cuts a lane-mask register such as EXEC to the wave's width, and
+	// returns any other register as it is.
+	AtWaveWidth(r mir.Reg) mir.Reg
 
 	// Has reports whether the opcode exists on this processor.
 	Has(op mir.Opcode) bool
+	// IsEncoded reports whether op may be added to register-allocated code, where
+	// nothing expands a pseudo instruction any more.
+	IsEncoded(op mir.Opcode) bool
+	// MoveOpcode is the encoded instruction that copies a register of that bank and width.
+	MoveOpcode(bank mir.Bank, bits int) (mir.Opcode, bool)
 	// AppendImplicit appends the implicit operands of a new instruction.
 	AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand
 	// OperandClass is the class that explicit operand i takes; zero for any or none.

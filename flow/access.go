@@ -1,0 +1,178 @@
+package flow
+
+import (
+	"github.com/google/btree"
+
+	"rwc/mir"
+)
+
+// Access is what an instruction does to a register or to a part of one.
+type Access uint8
+
+// The accesses.
+const (
+	Reads  Access = 1 << iota
+	Writes        // may change some of it
+	Kills         // overwrites all of it
+)
+
+// AccessOf says what in does to the register operand place.
+func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
+	physical := place.Reg.IsPhysical()
+	var access Access
+	for i := range in.Operands {
+		o := &in.Operands[i]
+		switch {
+		case o.Kind == mir.RegMaskKind && physical:
+			access |= Writes
+		case !o.IsReg() || o.Reg.IsPhysical() != physical:
+		case !o.IsDef():
+			if !o.Is(mir.Undef) && fl.Overlaps(*o, place) {
+				access |= Reads
+			}
+		case fl.Overlaps(*o, place):
+			access |= Writes
+			if fl.covers(*o, place) {
+				access |= Kills
+			}
+		case o.Reg == place.Reg && o.Is(mir.Undef):
+			// `undef %1.sub0 = ...` discards the other parts.
+			access |= Writes
+		}
+	}
+	if physical && in.Op == mir.UnknownOpcode {
+		return Reads | Writes
+	}
+	if access != 0 && in.IsDebug() {
+		return 0
+	}
+	return access
+}
+
+// Overlaps reports whether two register operands share any bit.
+func (fl *Flow) Overlaps(a, b mir.Operand) bool {
+	if a.Reg.IsPhysical() && b.Reg.IsPhysical() {
+		return a.Reg == b.Reg || fl.Processor.Overlaps(a.Reg, b.Reg)
+	}
+	if a.Reg != b.Reg || a.Sub == 0 || b.Sub == 0 {
+		return a.Reg == b.Reg
+	}
+	aOffset, aBits := fl.Processor.SubRegSpan(a.Sub)
+	bOffset, bBits := fl.Processor.SubRegSpan(b.Sub)
+	return aOffset < bOffset+bBits && bOffset < aOffset+aBits
+}
+
+func (fl *Flow) covers(whole, part mir.Operand) bool {
+	if whole.Reg.IsPhysical() {
+		return fl.Processor.Covers(whole.Reg, part.Reg)
+	}
+	_, inside := fl.within(whole.Sub, part.Sub)
+	return inside
+}
+
+// shortScan is how far a search walks before it turns to an index, which keeps
+// a long block with few accesses from costing quadratic time.
+const shortScan = 32
+
+// NextAccess returns the first instruction of the block, starting with from,
+// that reads or writes place. It returns nil if there is none or from is nil.
+func (fl *Flow) NextAccess(place mir.Operand, from *mir.Instr) (*mir.Instr, Access) {
+	for steps := 0; from != nil; from, steps = from.Next, steps+1 {
+		if steps == shortScan {
+			if from = fl.farAccess(place, from); from == nil {
+				break
+			}
+		}
+		if access := fl.AccessOf(from, place); access != 0 {
+			return from, access
+		}
+	}
+	return nil, 0
+}
+
+func (fl *Flow) farAccess(place mir.Operand, from *mir.Instr) (found *mir.Instr) {
+	if place.Reg.IsPhysical() {
+		fl.index(place.Reg, from.Block).accesses.AscendGreaterOrEqual(from, func(in *mir.Instr) bool {
+			found = in
+			return false
+		})
+		return found
+	}
+	nearest := func(in *mir.Instr) bool {
+		if in.Block == from.Block && !in.Before(from) && (found == nil || in.Before(found)) && fl.AccessOf(in, place) != 0 {
+			found = in
+		}
+		return true
+	}
+	fl.Func.Defs(place.Reg)(nearest)
+	fl.Func.Users(place.Reg)(nearest)
+	return found
+}
+
+// LastWrite returns the last instruction of the block, up to and including
+// from, that may change place. It returns nil if there is none or from is nil.
+func (fl *Flow) LastWrite(place mir.Operand, from *mir.Instr) *mir.Instr {
+	for steps := 0; from != nil; from, steps = from.Prev, steps+1 {
+		if steps == shortScan {
+			return fl.farWrite(place, from)
+		}
+		if fl.AccessOf(from, place)&Writes != 0 {
+			return from
+		}
+	}
+	return nil
+}
+
+func (fl *Flow) farWrite(place mir.Operand, from *mir.Instr) (found *mir.Instr) {
+	if place.Reg.IsPhysical() {
+		fl.index(place.Reg, from.Block).writes.DescendLessOrEqual(from, func(in *mir.Instr) bool {
+			found = in
+			return false
+		})
+		return found
+	}
+	for in := range fl.Func.Defs(place.Reg) {
+		if in.Block == from.Block && !from.Before(in) && (found == nil || found.Before(in)) && fl.AccessOf(in, place)&Writes != 0 {
+			found = in
+		}
+	}
+	return found
+}
+
+// accessIndex orders the instructions of one block that touch one physical register.
+type accessIndex struct {
+	reg              mir.Reg
+	accesses, writes *btree.BTreeG[*mir.Instr]
+}
+
+func (fl *Flow) index(r mir.Reg, b *mir.Block) *accessIndex {
+	for _, index := range fl.indexes[b] {
+		if index.reg == r {
+			return index
+		}
+	}
+	const degree = 16
+	index := &accessIndex{r, btree.NewG(degree, (*mir.Instr).Before), btree.NewG(degree, (*mir.Instr).Before)}
+	for in := range b.Instrs() {
+		index.add(in, fl.AccessOf(in, mir.Use(r)))
+	}
+	if fl.indexes == nil {
+		fl.indexes = map[*mir.Block][]*accessIndex{}
+	}
+	fl.indexes[b] = append(fl.indexes[b], index)
+	return index
+}
+
+func (index *accessIndex) add(in *mir.Instr, access Access) {
+	if access != 0 {
+		index.accesses.ReplaceOrInsert(in)
+	}
+	if access&Writes != 0 {
+		index.writes.ReplaceOrInsert(in)
+	}
+}
+
+func (index *accessIndex) remove(in *mir.Instr) {
+	index.accesses.Delete(in)
+	index.writes.Delete(in)
+}

@@ -1,0 +1,154 @@
+package flow
+
+import (
+	"slices"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/term"
+)
+
+// Constant is a bit-vector of at most 64 bits.
+type Constant struct {
+	Value uint64
+	Bits  int
+}
+
+// Signed is the value sign-extended.
+func (c Constant) Signed() uint64 { return uint64(term.Signed(c.Value, c.Bits)) }
+
+// Equal compares two constants at the narrower one's sign or zero extension.
+func (c Constant) Equal(d Constant) bool { return c.Value == d.Value || c.Signed() == d.Signed() }
+
+// Cut keeps at most the given low bits; zero keeps all.
+func (c Constant) Cut(bits int) Constant {
+	if bits <= 0 || bits >= c.Bits {
+		return c
+	}
+	return Constant{c.Value & term.Mask(bits), bits}
+}
+
+// OperandConstant is the constant that operand i of in supplies, at the operand's width.
+func (fl *Flow) OperandConstant(in *mir.Instr, i int) (Constant, bool) {
+	if in.Operands[i].IsImm() {
+		return fl.immediate(in, i)
+	}
+	c, ok := fl.Constant(ValueOf(in, i))
+	return c.Cut(fl.OperandBits(in.Op, i)), ok
+}
+
+// OperandBits is the width of an opcode's explicit operand i; zero if it has none of its own.
+func (fl *Flow) OperandBits(op mir.Opcode, i int) int {
+	desc := fl.Processor.Describe(op)
+	switch {
+	case desc == nil || i >= len(desc.Operands):
+		return 0
+	case desc.Operands[i].Bits == mir.LaneMaskBits:
+		return fl.Processor.Lanes()
+	}
+	return desc.Operands[i].Bits
+}
+
+func (fl *Flow) immediate(in *mir.Instr, i int) (Constant, bool) {
+	bits := fl.OperandBits(in.Op, i)
+	if bits == 0 && in.Operands[i].Kind != mir.ImmKind {
+		bits = fl.Bits(in.Operands[0])
+	}
+	if bits > 64 {
+		return Constant{}, false
+	}
+	value, ok := fl.Processor.ImmediateValue(in, i)
+	return Constant{value, 64}.Cut(bits), ok
+}
+
+// Constant is the number that v is known to hold. EXEC is no obstacle: lanes
+// that were off when a constant was set hold an undefined value, which may as
+// well be that constant.
+func (fl *Flow) Constant(v Value) (Constant, bool) { return fl.constant(v, 2) }
+
+func (fl *Flow) constant(v Value, sequences int) (Constant, bool) {
+	if v.IsImm() {
+		if v.At != nil {
+			if i := slices.Index(v.At.Operands, v.Operand); i >= 0 {
+				return fl.immediate(v.At, i)
+			}
+		}
+		return Constant{uint64(v.Imm), 64}, true
+	}
+	_, origin := fl.Source(v, nil)
+	in := origin.Instr
+	if in == nil {
+		return Constant{}, false
+	}
+	var c Constant
+	var ok bool
+	if source, isMove := fl.Processor.Move(fl.Func, in); isMove && in.Operands[source].IsImm() {
+		c, ok = fl.immediate(in, source)
+	} else if in.Op == mir.RegSequence && sequences > 0 {
+		c, ok = fl.sequenceConstant(in, sequences-1)
+	}
+	if !ok || origin.Sub == 0 {
+		return c, ok
+	}
+	offset, bits := fl.Processor.SubRegSpan(origin.Sub)
+	return Constant{c.Value >> offset & term.Mask(bits), bits}, offset+bits <= c.Bits
+}
+
+func (fl *Flow) sequenceConstant(in *mir.Instr, sequences int) (Constant, bool) {
+	c := Constant{Bits: fl.Bits(in.Operands[0])}
+	if c.Bits > 64 {
+		return c, false
+	}
+	var covered uint64
+	for i := 1; i+1 < len(in.Operands); i += 2 {
+		piece, ok := fl.constant(ValueOf(in, i), sequences)
+		if !ok {
+			return c, false
+		}
+		offset, bits := fl.Processor.SubRegSpan(mir.SubReg(in.Operands[i+1].Imm))
+		c.Value |= piece.Value & term.Mask(bits) << offset
+		covered |= term.Mask(bits) << offset
+	}
+	return c, covered == term.Mask(c.Bits)
+}
+
+// knownDepth is how many instructions deep known bits are traced.
+const knownDepth = 6
+
+// Known returns the bits of v that are surely 0 and surely 1 in every active lane.
+func (fl *Flow) Known(v Value) term.Known { return fl.known(v, knownDepth) }
+
+func (fl *Flow) known(v Value, depth int) term.Known {
+	if c, ok := fl.Constant(v); ok {
+		return term.Exactly(c.Bits, c.Value)
+	}
+	_, origin := fl.Source(v, nil)
+	in := origin.Instr
+	if in == nil || depth == 0 || in.Op == mir.UnknownOpcode || fl.Bits(in.Operands[origin.Result]) > 64 {
+		return term.Known{}
+	}
+	operand := func(i int) term.Known {
+		if in.Operands[i].IsImm() {
+			if c, ok := fl.immediate(in, i); ok {
+				return term.Exactly(c.Bits, c.Value)
+			}
+			return term.Known{}
+		}
+		return fl.known(ValueOf(in, i), depth-1)
+	}
+	var known term.Known
+	if in.Op == mir.RegSequence {
+		for i := 1; i+1 < len(in.Operands); i += 2 {
+			offset, bits := fl.Processor.SubRegSpan(mir.SubReg(in.Operands[i+1].Imm))
+			piece := operand(i).Extract(0, bits)
+			known.Zero |= piece.Zero << offset
+			known.One |= piece.One << offset
+		}
+	} else {
+		known = fl.Processor.(target.Semantics).Known(fl.Func, in, origin.Result, operand)
+	}
+	if origin.Sub != 0 {
+		return known.Extract(fl.Processor.SubRegSpan(origin.Sub))
+	}
+	return known
+}

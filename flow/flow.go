@@ -1,0 +1,74 @@
+// Package flow answers data-flow questions about a function while it is being
+// rewritten: who reads and writes a register, what is live, and where a value
+// comes from. It serves SSA, non-SSA and allocated code alike, and may import
+// mir, term and target.
+package flow
+
+import (
+	"rwc/mir"
+	"rwc/target"
+)
+
+// Flow is the analysis of one function. Edit instructions through Insert and
+// Erase, and call Reset after changing the control flow.
+type Flow struct {
+	Func      *mir.Function
+	Processor target.Processor
+
+	indexes  map[*mir.Block][]*accessIndex
+	liveIn   map[mir.Reg][]bool
+	versions map[mir.Reg][]version
+}
+
+// Reset starts the analysis of f afresh.
+func (fl *Flow) Reset(f *mir.Function, p target.Processor) {
+	*fl = Flow{Func: f, Processor: p}
+}
+
+// Insert puts in into b before the instruction next, or at the end if that is nil.
+// The edit must not make a physical register live into a block.
+func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
+	fl.Func.Insert(b, next, in)
+	for _, index := range fl.indexes[b] {
+		index.add(in, fl.AccessOf(in, mir.Use(index.reg)))
+	}
+	fl.forgetVersions(in)
+}
+
+// Erase removes in from its block.
+func (fl *Flow) Erase(in *mir.Instr) {
+	for _, index := range fl.indexes[in.Block] {
+		index.remove(in)
+	}
+	fl.forgetVersions(in)
+	fl.Func.Erase(in)
+}
+
+// Allocated reports whether values live in physical registers.
+func (fl *Flow) Allocated() bool { return fl.Func.Props&mir.NoVRegs != 0 }
+
+// InSSA reports whether values live in virtual registers that are defined once.
+func (fl *Flow) InSSA() bool { return fl.Func.Props&(mir.SSA|mir.NoVRegs) == mir.SSA }
+
+// OnlyDef returns the instruction that defines all of r, if nothing else writes r.
+func (fl *Flow) OnlyDef(r mir.Reg) (def *mir.Instr, result int) {
+	if !r.IsVirtual() {
+		return nil, 0
+	}
+	if def = fl.Func.Def(r); def != nil {
+		for i := range def.Operands {
+			if o := &def.Operands[i]; o.Reg == r && o.IsDef() && o.Sub == 0 {
+				return def, i
+			}
+		}
+	}
+	return nil, 0
+}
+
+// IsPerLane reports whether r holds a value for each lane.
+func (fl *Flow) IsPerLane(r mir.Reg) bool {
+	return fl.Processor.IsPerLane(target.RegBank(fl.Processor, fl.Func, r))
+}
+
+// Bits is the width of a register operand.
+func (fl *Flow) Bits(o mir.Operand) int { return target.RegBits(fl.Processor, fl.Func, o) }

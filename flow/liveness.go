@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"iter"
+	"slices"
+
+	"rwc/mir"
+)
+
+// Readers yields the instructions of b, starting with from, that may read what
+// place holds there. If the value may also be read after b, nil comes last.
+func (fl *Flow) Readers(place mir.Operand, b *mir.Block, from *mir.Instr) iter.Seq[*mir.Instr] {
+	return func(yield func(*mir.Instr) bool) {
+		for next := from; ; {
+			in, access := fl.NextAccess(place, next)
+			if in == nil {
+				break
+			}
+			if access&Reads != 0 && !yield(in) {
+				return
+			}
+			// A write under another EXEC leaves the old value in some lanes.
+			if access&Kills != 0 && (!fl.IsPerLane(place.Reg) || fl.SameExec(from, in)) {
+				return
+			}
+			next = in.Next
+		}
+		if fl.liveOut(place.Reg, b) {
+			yield(nil)
+		}
+	}
+}
+
+// ResultReaders yields the readers of def's operand result as Readers does,
+// but from every block if the register has no other definition.
+func (fl *Flow) ResultReaders(def *mir.Instr, result mir.Operand) iter.Seq[*mir.Instr] {
+	if only, _ := fl.OnlyDef(result.Reg); only == nil {
+		return fl.Readers(result, def.Block, def.Next)
+	}
+	return func(yield func(*mir.Instr) bool) {
+		for user := range fl.Func.Users(result.Reg) {
+			if !user.IsDebug() && !yield(user) {
+				return
+			}
+		}
+	}
+}
+
+// LiveAfter reports whether the physical register r may be read after in.
+func (fl *Flow) LiveAfter(r mir.Reg, in *mir.Instr) bool {
+	for range fl.Readers(mir.Use(r), in.Block, in.Next) {
+		return true
+	}
+	return false
+}
+
+func (fl *Flow) liveOut(r mir.Reg, b *mir.Block) bool {
+	if r.IsVirtual() {
+		return len(b.Succs) > 0
+	}
+	if len(b.Succs) == 0 || fl.Processor.Overlaps(r, fl.Processor.Exec()) {
+		return fl.liveAtExit(r, b)
+	}
+	liveIn := fl.liveIns(r)
+	return slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return liveIn[s.ID] })
+}
+
+// liveAtExit decides for a block that leaves the function. A return lists what
+// it hands back, but not what the caller takes for granted.
+func (fl *Flow) liveAtExit(r mir.Reg, b *mir.Block) bool {
+	p := fl.Processor
+	switch {
+	case p.Overlaps(r, p.Exec()):
+		return true
+	case r == p.Condition():
+		return false
+	case fl.Func.Props&(mir.Legalized|mir.Selected) == mir.Legalized:
+		// Selection is what decides which registers hold machine state.
+		return false
+	case p.IsReserved(r):
+		return true
+	}
+	if b.Last == nil {
+		return true
+	}
+	last := fl.Processor.Describe(b.Last.Op)
+	return last == nil || !last.Is(mir.Return)
+}
+
+// liveIns tells, by block ID, where r is live on entry. Live-in lists only add
+// to what the instructions show, because a function need not have them.
+func (fl *Flow) liveIns(r mir.Reg) []bool {
+	if live, ok := fl.liveIn[r]; ok {
+		return live
+	}
+	blocks := fl.Func.Blocks
+	live, killed := make([]bool, len(blocks)), make([]bool, len(blocks))
+	var work []*mir.Block
+	for _, b := range blocks {
+		first := fl.firstAccess(r, b)
+		killed[b.ID] = first&Kills != 0
+		listed := slices.ContainsFunc(b.LiveIns, func(in mir.Reg) bool { return fl.Processor.Overlaps(in, r) })
+		if listed || first&Reads != 0 || first == 0 && len(b.Succs) == 0 && fl.liveAtExit(r, b) {
+			live[b.ID] = true
+			work = append(work, b)
+		}
+	}
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, pred := range b.Preds {
+			if !live[pred.ID] && !killed[pred.ID] {
+				live[pred.ID] = true
+				work = append(work, pred)
+			}
+		}
+	}
+	if fl.liveIn == nil {
+		fl.liveIn = map[mir.Reg][]bool{}
+	}
+	fl.liveIn[r] = live
+	return live
+}
+
+// firstAccess is the first access in b that reads r or overwrites all of it.
+func (fl *Flow) firstAccess(r mir.Reg, b *mir.Block) Access {
+	for in := range b.Instrs() {
+		if access := fl.AccessOf(in, mir.Use(r)); access&(Reads|Kills) != 0 {
+			return access
+		}
+	}
+	return 0
+}

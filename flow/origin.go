@@ -1,0 +1,210 @@
+package flow
+
+import (
+	"iter"
+
+	"rwc/mir"
+)
+
+// Value is an operand as it is just before the instruction At.
+type Value struct {
+	mir.Operand
+	At *mir.Instr
+}
+
+// ValueOf returns operand i of in: what it reads, or for a result what it leaves.
+func ValueOf(in *mir.Instr, i int) Value {
+	o := in.Operands[i]
+	if o.IsDef() {
+		return Value{mir.Operand{Reg: o.Reg, Sub: o.Sub}, in.Next}
+	}
+	return Value{o, in}
+}
+
+// Origin is the part Sub of an instruction's result. Instr is nil if it is not known.
+type Origin struct {
+	Instr  *mir.Instr
+	Result int
+	Sub    mir.SubReg
+}
+
+// maxCopies bounds a chain of copies, which in unreachable code may be a circle.
+const maxCopies = 16
+
+// Chain yields v and then, in turn, what it was copied from, each with its
+// origin. It stops where the instruction user cannot rely on the origin, or
+// never for that reason if user is nil.
+func (fl *Flow) Chain(v Value, user *mir.Instr) iter.Seq2[Value, Origin] {
+	return func(yield func(Value, Origin) bool) {
+		for range maxCopies {
+			origin := fl.OriginOf(v)
+			if origin.Instr != nil && user != nil && !fl.Reaches(origin.Instr, user) {
+				origin = Origin{}
+			}
+			if !yield(v, origin) || origin.Instr == nil {
+				return
+			}
+			var ok bool
+			if v, ok = fl.copiedFrom(origin); !ok {
+				return
+			}
+		}
+	}
+}
+
+// Source is the end of Chain.
+func (fl *Flow) Source(v Value, user *mir.Instr) (source Value, origin Origin) {
+	for source, origin = range fl.Chain(v, user) {
+	}
+	return source, origin
+}
+
+// OriginOf finds the one definition that reaches v. A physical register is
+// followed only in allocated code; earlier it belongs to the calling convention.
+func (fl *Flow) OriginOf(v Value) Origin {
+	if !v.IsReg() || v.Is(mir.Undef) {
+		return Origin{}
+	}
+	if def, result := fl.OnlyDef(v.Reg); def != nil {
+		if v.At != nil && !v.At.IsPHI() && !fl.defined(def, v.At) {
+			return Origin{}
+		}
+		return Origin{def, result, v.Sub}
+	}
+	if v.At == nil || v.Reg.IsPhysical() && !fl.Allocated() {
+		return Origin{}
+	}
+	def := fl.LastWrite(v.Operand, v.At.Prev)
+	if def == nil || fl.IsPerLane(v.Reg) && !fl.SameExec(def, v.At) {
+		return Origin{}
+	}
+	for i := range def.NumDefs() {
+		if sub, ok := fl.PartOf(def.Operands[i], v.Operand); ok {
+			return Origin{def, i, sub}
+		}
+	}
+	return Origin{}
+}
+
+// Reaches reports whether what def computed can be computed again at user, for
+// every lane that is active there.
+func (fl *Flow) Reaches(def, user *mir.Instr) bool {
+	desc := fl.Processor.Describe(def.Op)
+	switch {
+	case desc == nil || def.Flags&mir.Bundled != 0:
+		return false
+	case desc.Is(mir.Convergent) && def.Flags&mir.NoConvergent == 0:
+		return def.Block == user.Block && fl.SameExec(def, user)
+	case len(def.Operands) > 0 && def.Operands[0].IsVirtual() && fl.Func.Reg(def.Operands[0].Reg).Type != 0:
+		// Generic code has no EXEC yet: only leaving a loop separates lanes in time.
+		return def.Block == user.Block || fl.cycleHolds(def.Block, user.Block)
+	}
+	return !fl.DependsOnLanes(def) || fl.SameExec(def, user)
+}
+
+func (fl *Flow) cycleHolds(inner, b *mir.Block) bool {
+	cycle := fl.Func.Cycles().Innermost(inner)
+	return cycle == nil || cycle.Contains(b)
+}
+
+// DependsOnLanes reports whether EXEC decides what in does. A copy to a vector
+// register counts, though it does not list EXEC.
+func (fl *Flow) DependsOnLanes(in *mir.Instr) bool {
+	exec := fl.Processor.Exec()
+	for i := len(in.Operands) - 1; i >= 0; i-- {
+		o := &in.Operands[i]
+		if o.IsPhysical() && fl.Processor.Overlaps(o.Reg, exec) || o.IsDef() && o.IsReg() && fl.IsPerLane(o.Reg) {
+			return true
+		}
+	}
+	return false
+}
+
+// copiedFrom returns the register that a move or a REG_SEQUENCE hands on.
+func (fl *Flow) copiedFrom(origin Origin) (Value, bool) {
+	in := origin.Instr
+	if in.Op == mir.RegSequence {
+		for i := 1; i+1 < len(in.Operands); i += 2 {
+			if sub, ok := fl.within(mir.SubReg(in.Operands[i+1].Imm), origin.Sub); ok {
+				return fl.pieceOfSequence(in, i, sub)
+			}
+		}
+		return Value{}, false
+	}
+	source, ok := fl.Processor.Move(fl.Func, in)
+	if !ok || !in.Operands[source].IsReg() {
+		return Value{}, false
+	}
+	part, ok := fl.Part(in.Operands[source], origin.Sub)
+	return Value{part, in}, ok
+}
+
+func (fl *Flow) pieceOfSequence(in *mir.Instr, i int, sub mir.SubReg) (Value, bool) {
+	piece := in.Operands[i]
+	if !piece.IsReg() || fl.IsPerLane(piece.Reg) && !fl.IsPerLane(in.Operands[0].Reg) {
+		return Value{}, false
+	}
+	part, ok := fl.Part(piece, sub)
+	return Value{part, in}, ok
+}
+
+// IsCopy reports whether in only hands on registers or a constant.
+func (fl *Flow) IsCopy(in *mir.Instr) bool {
+	if in.Op == mir.RegSequence {
+		return true
+	}
+	_, ok := fl.Processor.Move(fl.Func, in)
+	return ok
+}
+
+// Same reports whether two operands surely hold the same value, as user sees them.
+func (fl *Flow) Same(a, b Value, user *mir.Instr) bool {
+	if x, ok := fl.Constant(a); ok {
+		y, ok := fl.Constant(b)
+		return ok && x.Equal(y)
+	}
+	if !a.IsReg() || !b.IsReg() {
+		return a.Operand == b.Operand
+	}
+	a, _ = fl.Source(a, user)
+	b, _ = fl.Source(b, user)
+	return a.Reg == b.Reg && a.Sub == b.Sub && !a.Is(mir.Undef) && !b.Is(mir.Undef) &&
+		a.At != nil && b.At != nil && fl.Unchanged(a.Operand, a.At, b.At)
+}
+
+// CountUses counts, up to limit, the operands that read v's value through any copies.
+func (fl *Flow) CountUses(v Value, user *mir.Instr, limit int) int {
+	var first Value
+	var def *mir.Instr
+	for step, origin := range fl.Chain(v, user) {
+		if origin.Instr != nil {
+			first, def = step, origin.Instr
+		}
+	}
+	if def == nil {
+		if def, _ = fl.OnlyDef(v.Reg); def == nil {
+			return limit
+		}
+		first = v
+	}
+	return min(limit, fl.countReads(def, first.Operand, limit, maxCopies))
+}
+
+func (fl *Flow) countReads(def *mir.Instr, value mir.Operand, limit, depth int) (n int) {
+	for reader := range fl.ResultReaders(def, value) {
+		if reader == nil || n >= limit || depth == 0 {
+			return limit
+		}
+		for _, o := range reader.Operands {
+			if !o.IsReg() || o.IsDef() || !fl.Overlaps(o, value) {
+				continue
+			}
+			if _, isMove := fl.Processor.Move(fl.Func, reader); isMove && reader.Operands[0].IsVirtual() {
+				n += fl.countReads(reader, reader.Operands[0], limit-n, depth-1)
+			} else {
+				n++
+			}
+		}
+	}
+	return n
+}
