@@ -1,0 +1,273 @@
+package matcher
+
+import (
+	"slices"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+	"rwc/target"
+	"rwc/term"
+)
+
+// Binding is the outcome of matching one variant. It can be used again and again.
+type Binding struct {
+	// Instrs parallels the pattern.
+	Instrs []*mir.Instr
+	// Slots parallels the expansion's names.
+	Slots []Bound
+
+	flow    *flow.Flow
+	variant *Variant
+	root    *mir.Instr
+}
+
+// Bound is what a name stands for. A number also keeps the operand that held it.
+type Bound struct {
+	IsSet  bool
+	Value  flow.Value
+	Number uint64
+	List   []flow.Value
+}
+
+// Match binds v's names with root as its last instruction. If it fails, the
+// Mismatch says why and b holds what was bound until then.
+func (b *Binding) Match(fl *flow.Flow, v *Variant, root *mir.Instr) (Mismatch, bool) {
+	b.flow, b.variant, b.root = fl, v, root
+	b.Instrs = zeroed(b.Instrs, len(v.Pattern))
+	b.Slots = zeroed(b.Slots, len(v.Names))
+	b.Instrs[len(v.Pattern)-1] = root
+	for i := len(v.Pattern) - 1; i >= 0; i-- {
+		if why, hole := b.matchInstr(i); why != matches {
+			return Mismatch{Why: why, Match: i, Hole: hole}, false
+		}
+	}
+	return Mismatch{}, true
+}
+
+func zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+func (b *Binding) matchInstr(index int) (Why, int) {
+	m, in := &b.variant.Pattern[index], b.Instrs[index]
+	switch {
+	case in == nil || in.Op != m.Opcode:
+		return OtherOpcode, -1
+	case in.Flags&m.Flags != m.Flags:
+		return MissingFlags, -1
+	case m.Mem != nil && (len(in.Mem) != 1 || in.Mem[0].Type.Bits() != m.Mem.Bits || in.Mem[0].AddrSpace != m.Mem.AddrSpace):
+		return OtherAccess, -1
+	}
+	list, count := listAt(m.Operands), len(in.Explicit())
+	listLen, defs := count-len(m.Operands)+1, m.NumDefs
+	if list >= 0 && list < m.NumDefs {
+		defs += listLen - 1
+	}
+	if listLen < 0 || list < 0 && listLen != 1 || in.NumDefs() != defs {
+		return OtherOperandCount, -1
+	}
+	for h := range m.Operands {
+		why := matches
+		if h == list {
+			why = b.matchList(&m.Operands[h], in, h, listLen)
+		} else {
+			i, _ := positionOf(m.Operands, list, h).in(in)
+			why = b.matchOperand(&m.Operands[h], in, i)
+		}
+		if why != matches {
+			return why, h
+		}
+	}
+	if m.ConditionFrom >= 0 {
+		return b.locate(m.ConditionFrom, conditionWriter(b.flow, in), OtherCondition), -1
+	}
+	return matches, -1
+}
+
+func conditionWriter(fl *flow.Flow, reader *mir.Instr) *mir.Instr {
+	return fl.LastWrite(mir.Use(fl.Processor.Condition()), reader.Prev)
+}
+
+// locate records that in is the pattern's instruction index.
+func (b *Binding) locate(index int, in *mir.Instr, otherwise Why) Why {
+	known := b.Instrs[index]
+	if in == nil || in.Op != b.variant.Pattern[index].Opcode || known != nil && known != in {
+		return otherwise
+	}
+	b.Instrs[index] = in
+	return matches
+}
+
+func (b *Binding) matchList(hole *dsl.Hole, in *mir.Instr, first, n int) Why {
+	bound := &b.Slots[hole.Slot]
+	if bound.IsSet && len(bound.List) != n {
+		return OtherValue
+	}
+	for i := range n {
+		v := flow.ValueOf(in, first+i)
+		switch {
+		case !b.hasShape(v.Operand, hole.Shape):
+			return OtherShape
+		case !bound.IsSet:
+			bound.List = append(bound.List, v)
+		case !b.flow.Same(bound.List[i], v, b.root):
+			return OtherValue
+		}
+	}
+	bound.IsSet = true
+	return matches
+}
+
+func (b *Binding) matchOperand(hole *dsl.Hole, in *mir.Instr, i int) Why {
+	if !b.hasShape(in.Operands[i], hole.Shape) {
+		return OtherShape
+	}
+	switch hole.Kind {
+	case dsl.ValueHole:
+		return b.matchValue(hole, in, i)
+	case dsl.NumberHole, dsl.LiteralHole:
+		return b.matchConstant(hole, in, i)
+	case dsl.ExactHole:
+		return b.matchExact(hole.Exact, flow.ValueOf(in, i))
+	}
+	return matches
+}
+
+func (b *Binding) hasShape(o mir.Operand, want mir.RegInfo) bool {
+	if want == (mir.RegInfo{}) {
+		return true
+	}
+	if !o.IsReg() {
+		return false
+	}
+	p, f := b.flow.Processor, b.flow.Func
+	if want.Bank != 0 && target.RegBank(p, f, o.Reg) != want.Bank || want.Type != 0 && target.TypeOf(f, o) != want.Type {
+		return false
+	}
+	switch {
+	case want.Class == 0:
+		return true
+	case o.IsPhysical():
+		return p.InClass(o.Reg, want.Class)
+	}
+	have := f.Reg(o.Reg).Class
+	return have != 0 && p.IsSubClass(have, want.Class)
+}
+
+func (b *Binding) matchConstant(hole *dsl.Hole, in *mir.Instr, i int) Why {
+	c, ok := b.flow.OperandConstant(in, i)
+	if !ok {
+		return NotConstant
+	}
+	if hole.Kind == dsl.LiteralHole {
+		return require(hole.Literal == c.Value || hole.Literal == c.Signed(), OtherConstant)
+	}
+	number := c.Signed()
+	if bits := b.variant.Names[hole.Slot].Bits; bits > 0 {
+		number &= term.Mask(bits)
+	}
+	bound := &b.Slots[hole.Slot]
+	if bound.IsSet {
+		return require(bound.Number == number, OtherConstant)
+	}
+	*bound = Bound{IsSet: true, Value: flow.ValueOf(in, i), Number: number}
+	return matches
+}
+
+func require(holds bool, otherwise Why) Why {
+	if holds {
+		return matches
+	}
+	return otherwise
+}
+
+func (b *Binding) matchExact(want mir.Operand, v flow.Value) Why {
+	if !want.IsReg() {
+		return require(v.Kind == want.Kind && v.Imm == want.Imm && v.Text == want.Text && v.Reg == want.Reg, OtherOperand)
+	}
+	for step := range b.flow.Chain(v, b.root) {
+		if step.IsReg() && sameRegister(b.flow.Processor, want.Reg, step.Reg) {
+			return require(step.At == v.At || b.flow.Unchanged(step.Operand, step.At, v.At), OtherOperand)
+		}
+	}
+	return OtherOperand
+}
+
+func (b *Binding) matchValue(hole *dsl.Hole, in *mir.Instr, i int) Why {
+	v, bound := flow.ValueOf(in, i), &b.Slots[hole.Slot]
+	switch {
+	case in.Operands[i].IsDef():
+		// Its readers have found this instruction, and bound the name as they see it.
+	case hole.From >= 0:
+		origin, why := b.findResult(hole, v)
+		if why != matches {
+			return why
+		}
+		if hole.Sub != 0 {
+			v = flow.ValueOf(origin.Instr, origin.Result)
+		}
+	case hole.Sub != 0:
+		return b.matchPart(hole, v)
+	case bound.IsSet:
+		return require(b.flow.Same(bound.Value, v, b.root), OtherValue)
+	}
+	if !bound.IsSet {
+		*bound = Bound{IsSet: true, Value: v}
+	}
+	return matches
+}
+
+// definer is the first instruction with the opcode that v comes from through copies.
+func definer(fl *flow.Flow, v flow.Value, op mir.Opcode, user *mir.Instr) flow.Origin {
+	for _, origin := range fl.Chain(v, user) {
+		if origin.Instr != nil && origin.Instr.Op == op {
+			return origin
+		}
+	}
+	return flow.Origin{}
+}
+
+func (b *Binding) findResult(hole *dsl.Hole, v flow.Value) (flow.Origin, Why) {
+	m := &b.variant.Pattern[hole.From]
+	origin := definer(b.flow, v, m.Opcode, b.root)
+	if origin.Instr == nil {
+		if definer(b.flow, v, m.Opcode, nil).Instr != nil {
+			return origin, OtherLanes
+		}
+		return origin, OtherDefiner
+	}
+	if origin.Sub != hole.Sub || origin.Result >= len(m.Operands) {
+		return origin, OtherResult
+	}
+	if result := &m.Operands[origin.Result]; result.Kind != dsl.ValueHole || result.Slot != hole.Slot {
+		return origin, OtherResult
+	}
+	return origin, b.locate(hole.From, origin.Instr, OtherValue)
+}
+
+// matchPart matches %x.sub where no matched instruction defines %x.
+func (b *Binding) matchPart(hole *dsl.Hole, v flow.Value) Why {
+	fl, bound := b.flow, &b.Slots[hole.Slot]
+	if bound.IsSet {
+		part, ok := fl.Part(bound.Value.Operand, hole.Sub)
+		return require(ok && fl.Same(flow.Value{Operand: part, At: bound.Value.At}, v, b.root), OtherValue)
+	}
+	offset, bits := fl.Processor.SubRegSpan(hole.Sub)
+	for step := range fl.Chain(v, b.root) {
+		if step.Sub == 0 || fl.Bits(step.Operand) != bits {
+			continue
+		}
+		wholeBits := b.variant.Names[hole.Slot].Bits
+		if wholeBits <= 0 {
+			wholeBits = fl.Bits(mir.Use(step.Reg))
+		}
+		if whole, ok := fl.Window(step.Operand, -offset, wholeBits); ok {
+			*bound = Bound{IsSet: true, Value: flow.Value{Operand: whole, At: step.At}}
+			return matches
+		}
+	}
+	return NotAPart
+}

@@ -1,0 +1,56 @@
+package matcher
+
+// Mismatch is the first place where a pattern failed: Pattern[Match], and its
+// operand Hole unless that is -1. Patterns are matched from the root upwards.
+type Mismatch struct {
+	Why         Why
+	Match, Hole int
+}
+
+// Further reports whether m got further into its pattern than other.
+func (m Mismatch) Further(other Mismatch) bool {
+	return m.Match < other.Match || m.Match == other.Match && m.Hole > other.Hole
+}
+
+// Why is the kind of a mismatch.
+type Why uint8
+
+// The kinds of mismatch.
+const (
+	matches Why = iota
+	OtherOpcode
+	MissingFlags
+	OtherAccess
+	OtherOperandCount
+	OtherCondition
+	OtherShape
+	NotConstant
+	OtherConstant
+	OtherOperand
+	OtherValue
+	OtherDefiner
+	OtherLanes
+	OtherResult
+	NotAPart
+)
+
+// String completes a sentence about the instruction or the operand.
+func (w Why) String() string {
+	return [...]string{
+		matches:           "matches",
+		OtherOpcode:       "has another opcode",
+		MissingFlags:      "lacks a flag that the pattern has",
+		OtherAccess:       "accesses another size or address space",
+		OtherOperandCount: "has another number of operands",
+		OtherCondition:    "reads a $scc that the pattern's instruction did not set",
+		OtherShape:        "has another bank, class or type",
+		NotConstant:       "is not a known constant",
+		OtherConstant:     "is another constant",
+		OtherOperand:      "is another operand",
+		OtherValue:        "is not the value that the name already stands for",
+		OtherDefiner:      "does not come from the pattern's instruction",
+		OtherLanes:        "is computed under another EXEC, or inside a bundle",
+		OtherResult:       "is another result, or another part of it",
+		NotAPart:          "is not that part of a wider register",
+	}[w]
+}

@@ -1,0 +1,90 @@
+package matcher
+
+import (
+	"hash/maphash"
+
+	"rwc/dsl"
+	"rwc/mir"
+)
+
+// A question is one test of the tree. Its subject is an operand of an
+// instruction found so far; the root is instruction 0.
+type question struct {
+	topic   topic
+	instr   int
+	operand position
+}
+
+type topic uint8
+
+const (
+	definerOpcode   topic = iota // finds another instruction
+	conditionOpcode              // finds another instruction; has no operand
+	constantValue
+	isConstant
+	symbol
+	typeOf
+	bankOf
+)
+
+// A test is a question with the answer that a pattern needs.
+type test struct {
+	question
+	answer uint64
+	label  string
+}
+
+// testsOf lists what must hold for v to match. Patterns that begin alike get
+// the same tests in the same order, so that they share a path. Repeated names
+// and the guards are left to the binding and the engine.
+func testsOf(names mir.Names, v *Variant) []test {
+	var structure, constants []test
+	found := make([]int, len(v.Pattern))
+	count := 1
+	find := func(q question, index int) {
+		if found[index] == 0 {
+			found[index] = count
+			count++
+			op := v.Pattern[index].Opcode
+			structure = append(structure, test{q, uint64(op), names.OpcodeName(op)})
+		}
+	}
+	for index := len(v.Pattern) - 1; index >= 0; index-- {
+		m := &v.Pattern[index]
+		list := listAt(m.Operands)
+		for i := range m.Operands {
+			hole := &m.Operands[i]
+			if i == list {
+				continue
+			}
+			ask := func(t topic) question { return question{t, found[index], positionOf(m.Operands, list, i)} }
+			if t := hole.Shape.Type; t != 0 {
+				structure = append(structure, test{ask(typeOf), uint64(t), t.String()})
+			}
+			if bank := hole.Shape.Bank; bank != 0 {
+				structure = append(structure, test{ask(bankOf), uint64(bank), names.BankName(bank)})
+			}
+			switch {
+			case hole.Kind == dsl.ValueHole && hole.From >= 0:
+				find(ask(definerOpcode), hole.From)
+			case hole.Kind == dsl.ExactHole && !hole.Exact.IsReg():
+				structure = append(structure, test{ask(symbol), symbolKey(&hole.Exact), hole.Text})
+			case hole.Kind == dsl.LiteralHole:
+				constants = append(constants, test{ask(constantValue), hole.Literal, hole.Text})
+			case hole.Kind == dsl.NumberHole:
+				constants = append(constants, test{ask(isConstant), 1, "yes"})
+			}
+		}
+		if m.ConditionFrom >= 0 {
+			find(question{topic: conditionOpcode, instr: found[index]}, m.ConditionFrom)
+		}
+	}
+	return append(structure, constants...)
+}
+
+var symbolSeed = maphash.MakeSeed()
+
+// symbolKey may collide: the binding compares the operands themselves.
+func symbolKey(o *mir.Operand) uint64 {
+	return maphash.String(symbolSeed, o.Text) + uint64(o.Imm)
+}

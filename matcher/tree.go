@@ -1,0 +1,214 @@
+package matcher
+
+import (
+	"slices"
+	"sync"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// Tree is a decision tree over patterns. A node may ask several questions, one
+// for each thing that its patterns test next, so that patterns which do not
+// care about a question are not copied below each answer. It is safe for
+// concurrent use.
+type Tree struct {
+	target target.Target
+	// byOpcode holds 1 + the index in roots, or 0 where no pattern is rooted.
+	byOpcode []uint16
+	roots    []*root
+}
+
+// root holds the patterns of one root opcode, compiled when first needed.
+type root struct {
+	opcode     mir.Opcode
+	expansions []*dsl.Expansion
+	once       sync.Once
+	node       node
+}
+
+type node struct {
+	accepts  []*Variant
+	branches []*branch
+}
+
+type branch struct {
+	question
+	edges    []edge // sorted by answer
+	subtrees []*node
+}
+
+type edge struct {
+	answer uint64
+	label  string
+}
+
+// Compile builds the tree for expansions, which are tried in the order given.
+func Compile(t target.Target, expansions []*dsl.Expansion) *Tree {
+	tree := &Tree{target: t}
+	for _, e := range expansions {
+		for _, op := range RootOpcodes(t, e) {
+			r := tree.rootFor(op)
+			r.expansions = append(r.expansions, e)
+		}
+	}
+	return tree
+}
+
+// RootOpcodes lists the opcodes at which e can match.
+func RootOpcodes(t target.Target, e *dsl.Expansion) []mir.Opcode {
+	op := e.Root().Opcode
+	if c, ok := t.Commute(op); ok && c.Opcode != op {
+		return []mir.Opcode{op, c.Opcode}
+	}
+	return []mir.Opcode{op}
+}
+
+func (t *Tree) rootFor(op mir.Opcode) *root {
+	if missing := int(op) + 1 - len(t.byOpcode); missing > 0 {
+		t.byOpcode = append(t.byOpcode, make([]uint16, missing)...)
+	}
+	if t.byOpcode[op] == 0 {
+		t.roots = append(t.roots, &root{opcode: op})
+		t.byOpcode[op] = uint16(len(t.roots))
+	}
+	return t.roots[t.byOpcode[op]-1]
+}
+
+// Roots reports whether any pattern has op at its root.
+func (t *Tree) Roots(op mir.Opcode) bool { return int(op) < len(t.byOpcode) && t.byOpcode[op] != 0 }
+
+func (t *Tree) compiled(r *root) *node {
+	r.once.Do(func() {
+		for rank, v := range Naive(t.target, r.expansions, r.opcode) {
+			v.rank = rank
+			n := &r.node
+			for _, test := range testsOf(t.target, v) {
+				n = n.child(test)
+			}
+			n.accepts = append(n.accepts, v)
+		}
+	})
+	return &r.node
+}
+
+// Naive lists every variant rooted at op, in the order in which they are tried.
+func Naive(t target.Target, expansions []*dsl.Expansion, op mir.Opcode) []*Variant {
+	var all []*Variant
+	for _, e := range expansions {
+		for _, v := range Variants(t, e) {
+			if v.Pattern[len(v.Pattern)-1].Opcode == op {
+				all = append(all, v)
+			}
+		}
+	}
+	return all
+}
+
+func (n *node) child(t test) *node {
+	i := slices.IndexFunc(n.branches, func(b *branch) bool { return b.question == t.question })
+	if i < 0 {
+		i = len(n.branches)
+		n.branches = append(n.branches, &branch{question: t.question})
+	}
+	b := n.branches[i]
+	at, found := b.search(t.answer)
+	if !found {
+		b.edges = slices.Insert(b.edges, at, edge{t.answer, t.label})
+		b.subtrees = slices.Insert(b.subtrees, at, &node{})
+	}
+	return b.subtrees[at]
+}
+
+func (b *branch) search(answer uint64) (int, bool) {
+	low, high := 0, len(b.edges)
+	for low < high {
+		if middle := (low + high) / 2; b.edges[middle].answer < answer {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(b.edges) && b.edges[low].answer == answer
+}
+
+// Search is the scratch space of walks through a tree.
+type Search struct {
+	flow       *flow.Flow
+	found      []*mir.Instr
+	candidates []*Variant
+}
+
+// Candidates returns, in order, the variants that pass the tree's tests at in:
+// all that match there, and few that do not. The slice is valid until the next call.
+func (s *Search) Candidates(t *Tree, fl *flow.Flow, in *mir.Instr) []*Variant {
+	if !t.Roots(in.Op) {
+		return nil
+	}
+	s.flow, s.found, s.candidates = fl, append(s.found[:0], in), s.candidates[:0]
+	s.walk(t.compiled(t.roots[t.byOpcode[in.Op]-1]))
+	slices.SortFunc(s.candidates, func(a, b *Variant) int { return a.rank - b.rank })
+	return s.candidates
+}
+
+func (s *Search) walk(n *node) {
+	s.candidates = append(s.candidates, n.accepts...)
+	for _, b := range n.branches {
+		in := s.found[b.instr]
+		if b.topic == conditionOpcode {
+			s.enter(b, conditionWriter(s.flow, in))
+		} else if i, ok := b.operand.in(in); ok {
+			s.ask(b, in, i)
+		}
+	}
+}
+
+func (s *Search) ask(b *branch, in *mir.Instr, i int) {
+	fl, o := s.flow, &in.Operands[i]
+	switch b.topic {
+	case definerOpcode:
+		var seen [4]mir.Opcode
+		opcodes := seen[:0]
+		for _, origin := range fl.Chain(flow.ValueOf(in, i), nil) {
+			if def := origin.Instr; def != nil && !slices.Contains(opcodes, def.Op) {
+				opcodes = append(opcodes, def.Op)
+				s.enter(b, def)
+			}
+		}
+	case constantValue:
+		if c, ok := fl.OperandConstant(in, i); ok {
+			s.follow(b, c.Value)
+			if c.Signed() != c.Value {
+				s.follow(b, c.Signed())
+			}
+		}
+	case isConstant:
+		_, ok := fl.OperandConstant(in, i)
+		s.follow(b, target.Answer(ok))
+	case symbol:
+		s.follow(b, symbolKey(o))
+	case typeOf:
+		s.follow(b, uint64(target.TypeOf(fl.Func, *o)))
+	case bankOf:
+		if o.IsReg() {
+			s.follow(b, uint64(target.RegBank(fl.Processor, fl.Func, o.Reg)))
+		}
+	}
+}
+
+func (s *Search) follow(b *branch, answer uint64) {
+	if i, ok := b.search(answer); ok {
+		s.walk(b.subtrees[i])
+	}
+}
+
+// enter follows the opcode of def, which later questions may then ask about.
+func (s *Search) enter(b *branch, def *mir.Instr) {
+	if def != nil {
+		s.found = append(s.found, def)
+		s.follow(b, uint64(def.Op))
+		s.found = s.found[:len(s.found)-1]
+	}
+}

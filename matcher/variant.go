@@ -1,0 +1,95 @@
+// Package matcher finds the rules whose patterns match at an instruction. A
+// decision tree narrows them down and Binding.Match binds the names; Naive tries
+// every pattern and is the tree's oracle. It may import mir, target, flow and dsl.
+package matcher
+
+import (
+	"slices"
+
+	"rwc/dsl"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// Variant is an expansion with each commutable instruction one way round.
+type Variant struct {
+	*dsl.Expansion
+	// Pattern hides the expansion's own.
+	Pattern []dsl.Match
+	// rank orders the variants of one root opcode as they are tried.
+	rank int
+}
+
+// maxVariants bounds the work for one pattern; instructions nearest the root commute first.
+const maxVariants = 256
+
+// Variants lists the ways in which e can be written, the written one first.
+func Variants(t target.Target, e *dsl.Expansion) []*Variant {
+	variants := []*Variant{{Expansion: e, Pattern: e.Pattern}}
+	for i := len(e.Pattern) - 1; i >= 0 && len(variants) < maxVariants; i-- {
+		swapped, ok := commuted(t, e.Pattern[i])
+		if !ok {
+			continue
+		}
+		for _, v := range variants {
+			pattern := slices.Clone(v.Pattern)
+			pattern[i] = swapped
+			variants = append(variants, &Variant{Expansion: e, Pattern: pattern})
+		}
+	}
+	return variants
+}
+
+// swappedPieces is the other order of a REG_SEQUENCE of two pieces.
+var swappedPieces = target.Commutation{Opcode: mir.RegSequence, From: []int{0, 3, 4, 1, 2}}
+
+// commuted returns m the other way round, if that is another pattern.
+func commuted(t target.Target, m dsl.Match) (dsl.Match, bool) {
+	c, ok := swappedPieces, true
+	if m.Opcode != mir.RegSequence {
+		c, ok = t.Commute(m.Opcode)
+	}
+	if !ok || len(c.From) != len(m.Operands) || listAt(m.Operands) >= 0 {
+		return m, false
+	}
+	swapped := m
+	swapped.Opcode = c.Opcode
+	swapped.Operands = make([]dsl.Hole, len(m.Operands))
+	for i, from := range c.From {
+		swapped.Operands[i] = m.Operands[from]
+	}
+	return swapped, c.Opcode != m.Opcode || !slices.Equal(swapped.Operands, m.Operands)
+}
+
+func listAt(holes []dsl.Hole) int {
+	for i := range holes {
+		if holes[i].Kind == dsl.ListHole {
+			return i
+		}
+	}
+	return -1
+}
+
+// position is an explicit operand's index, counted from the end if it is negative.
+type position int
+
+// positionOf places hole i, which is not the list.
+func positionOf(holes []dsl.Hole, list, i int) position {
+	if list >= 0 && i > list {
+		return position(i - len(holes))
+	}
+	return position(i)
+}
+
+func (p position) in(instr *mir.Instr) (int, bool) {
+	if p >= 0 {
+		return int(p), int(p) < len(instr.Operands)
+	}
+	i := len(instr.Explicit()) + int(p)
+	return i, i >= 0
+}
+
+// sameRegister lets a rule say $exec in both wave sizes.
+func sameRegister(p target.Processor, written, found mir.Reg) bool {
+	return found == written || found == p.AtWaveWidth(written)
+}
