@@ -1,0 +1,102 @@
+package rewrite
+
+import (
+	"iter"
+	"slices"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+)
+
+// doom finds what the rewrite deletes: the replaced instructions, and the
+// matched ones and the copies between them that only those read.
+func (p *plan) doom() {
+	if p.expansion.ConditionOut != dsl.ConditionFree && p.expansion.ConditionIn != nil && p.lastDraftWriting(p.condition()) < 0 {
+		// The flag is handed on as it is, which is a read after the last draft.
+		p.reads = append(p.reads, read{flow.Value{Operand: p.condition(), At: p.conditionPoint()}, len(p.drafts)})
+	}
+	p.doomed = append(p.doomed, p.replaced...)
+	for next := 0; next < len(p.doomed); next++ {
+		in := p.doomed[next]
+		for i, o := range in.Operands {
+			if !o.IsReg() || o.IsDef() {
+				continue
+			}
+			def := p.flow.OriginOf(flow.ValueOf(in, i)).Instr
+			if o.Reg == p.Processor().Condition() {
+				def = p.flow.LastWrite(o, in.Prev)
+			}
+			if def != nil && !p.isDoomed(def) && p.mayDelete(def) && p.isUnused(def) {
+				p.doomed = append(p.doomed, def)
+			}
+		}
+	}
+}
+
+func (p *plan) isDoomed(in *mir.Instr) bool { return slices.Contains(p.doomed, in) }
+
+func (p *plan) mayDelete(in *mir.Instr) bool {
+	if slices.ContainsFunc(p.expansion.Keeps, func(i int) bool { return p.matched[i] == in }) {
+		return false
+	}
+	if slices.Contains(p.matched, in) {
+		return !p.describe(in).Is(ordered&^mir.MayLoad|mir.Terminator) && (!p.describe(in).Is(mir.MayLoad) || isPlainLoad(in))
+	}
+	if in.Flags&mir.Bundled != 0 || in.Op == mir.UnknownOpcode || !p.flow.IsCopy(in) || p.hasExtraOperands(in) {
+		return false
+	}
+	// A pass with a counterpart in llc leaves behind what that does.
+	switch p.pass {
+	case dsl.Peephole:
+		return in.Operands[1].IsReg()
+	case dsl.Combine, dsl.Select:
+		return true
+	}
+	return false
+}
+
+func isPlainLoad(in *mir.Instr) bool {
+	return len(in.Mem) > 0 && !slices.ContainsFunc(in.Mem, func(m mir.MemOperand) bool { return m.Flags&(mir.Volatile|mir.Atomic) != 0 })
+}
+
+func (p *plan) isUnused(def *mir.Instr) bool {
+	for _, r := range p.reads {
+		if p.feeds(def, r.Value) {
+			return false
+		}
+	}
+	for _, o := range def.Operands {
+		if o.IsDef() {
+			if _, read := p.survivingReader(p.flow.ResultReaders(def, o)); read {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// survivingReader finds a reader that stays. It is nil if it lies in a later block.
+func (p *plan) survivingReader(readers iter.Seq[*mir.Instr]) (*mir.Instr, bool) {
+	for reader := range readers {
+		if reader == nil || !p.isDoomed(reader) {
+			return reader, true
+		}
+	}
+	return nil, false
+}
+
+// survivorBetween finds an instruction that stays and has one of the accesses
+// to place, from `from` up to but not including `to`.
+func (p *plan) survivorBetween(place mir.Operand, accesses flow.Access, from, to *mir.Instr) *mir.Instr {
+	for {
+		in, access := p.flow.NextAccess(place, from)
+		if in == nil || !in.Before(to) {
+			return nil
+		}
+		if access&accesses != 0 && !p.isDoomed(in) {
+			return in
+		}
+		from = in.Next
+	}
+}

@@ -1,0 +1,115 @@
+// Package rewrite applies rules to functions. It runs the passes and owns every
+// side-condition: a rewrite is planned, checked against the code around it, and
+// only then carried out. It may import mir, term, target, flow, dsl and matcher.
+package rewrite
+
+import (
+	"slices"
+	"sync"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/matcher"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// Engine holds rules and their decision trees. It is safe for concurrent use.
+type Engine struct {
+	rules func(dsl.Pass) ([]*dsl.Rule, error)
+
+	mutex    sync.Mutex
+	programs map[programKey]func() (*program, error)
+}
+
+type programKey struct {
+	pass      dsl.Pass
+	processor target.Processor
+}
+
+// program is one pass's rules, compiled for one processor.
+type program struct {
+	pass dsl.Pass
+	all  []*dsl.Expansion
+	// tree leaves out the expansions that the processor alone rules out.
+	tree *matcher.Tree
+}
+
+// New returns an engine that asks for a pass's rules when it first runs that pass.
+func New(rules func(dsl.Pass) ([]*dsl.Rule, error)) *Engine {
+	return &Engine{rules: rules, programs: map[programKey]func() (*program, error){}}
+}
+
+// ForRules returns an engine for rules that are already loaded.
+func ForRules(rules ...*dsl.Rule) *Engine {
+	return New(func(pass dsl.Pass) ([]*dsl.Rule, error) {
+		return slices.DeleteFunc(slices.Clone(rules), func(r *dsl.Rule) bool { return r.Pass != pass }), nil
+	})
+}
+
+// Tree returns the decision tree of a pass on a processor.
+func (e *Engine) Tree(pass dsl.Pass, p target.Processor) (*matcher.Tree, error) {
+	compiled, err := e.program(pass, p)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.tree, nil
+}
+
+func (e *Engine) program(pass dsl.Pass, p target.Processor) (*program, error) {
+	key := programKey{pass, p}
+	e.mutex.Lock()
+	compile, ok := e.programs[key]
+	if !ok {
+		compile = sync.OnceValues(func() (*program, error) { return e.compile(pass, p) })
+		e.programs[key] = compile
+	}
+	e.mutex.Unlock()
+	return compile()
+}
+
+func (e *Engine) compile(pass dsl.Pass, p target.Processor) (*program, error) {
+	rules, err := e.rules(pass)
+	if err != nil {
+		return nil, err
+	}
+	compiled := &program{pass: pass}
+	for _, rule := range rules {
+		compiled.all = append(compiled.all, rule.Expansions...)
+	}
+	s := newScope(&flow.Flow{Processor: p})
+	compiled.tree = matcher.Compile(p, slices.DeleteFunc(slices.Clone(compiled.all), s.ruledOutByProcessor))
+	return compiled, nil
+}
+
+// Rewriter runs an engine's passes on one function after another. Each
+// goroutine needs its own.
+type Rewriter struct {
+	Options
+	engine  *Engine
+	program *program
+	flow    flow.Flow
+	search  matcher.Search
+	binding matcher.Binding
+	plan    plan
+	loops   loopGuard
+	work    []*mir.Instr
+}
+
+// Options adjust a Rewriter. What the callbacks get is valid only during the call.
+type Options struct {
+	// IgnoreCost lets rules fire that make the code no better, so that they can be tested.
+	IgnoreCost bool
+	// Exhaustive tries every pattern rooted at an opcode instead of asking the
+	// decision tree, so that OnRefusal also hears of those that do not match.
+	Exhaustive bool
+	OnRewrite  func(*Rewrite)
+	OnRefusal  func(*Refusal)
+}
+
+// NewRewriter returns a Rewriter for e's rules.
+func (e *Engine) NewRewriter(options Options) *Rewriter {
+	r := &Rewriter{Options: options, engine: e}
+	r.plan.scope = newScope(&r.flow)
+	return r
+}

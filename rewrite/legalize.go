@@ -1,0 +1,247 @@
+package rewrite
+
+import (
+	"slices"
+	"strconv"
+
+	"rwc/flow"
+	"rwc/mir"
+)
+
+// draft appends a legal instruction that computes op of the sources, after any
+// copies and moves that it needs.
+func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*mir.Instr, *Refusal) {
+	proc := p.Processor()
+	desc := proc.Describe(op)
+	switch n := len(results) + len(sources); {
+	case n < len(desc.Operands) || n > len(desc.Operands) && !desc.Is(mir.Variadic):
+		return nil, refuse(Malformed, "%s cannot take %s operands", desc.Name, strconv.Itoa(n))
+	case op == mir.COPY && sources[0].IsImm():
+		return p.draftConstant(results[0], sources[0])
+	case op == mir.RegSequence && !p.flow.InSSA() && !p.pass.Lowers():
+		return p.draftPieces(results[0], sources)
+	}
+	operands := slices.Concat(results, make([]mir.Operand, len(sources)))
+	in := p.Function().NewInstr(op, proc.AppendImplicit(operands, op)...)
+	slots := make([]slot, len(sources))
+	for j := range sources {
+		i := len(results) + j
+		slots[j] = p.newSlot(in, i, sources, j)
+		if refusal := p.fill(in, &slots[j], 0); refusal != nil {
+			return nil, refusal
+		}
+	}
+	for illegal := proc.Check(p.Function(), in); illegal != nil; illegal = proc.Check(p.Function(), in) {
+		j := illegal.Operand - len(results)
+		if j < 0 || j >= len(slots) || p.fill(in, &slots[j], illegal.Bank) != nil {
+			return nil, refuse(Illegal, "%s would be illegal: %s", desc.Name, illegal.Reason)
+		}
+	}
+	for j := range slots {
+		if refusal := p.adopt(in, &slots[j]); refusal != nil {
+			return nil, refusal
+		}
+	}
+	for j := range slots {
+		if chosen := slots[j].chosen; chosen.At != nil && chosen.IsReg() && slots[j].move == nil && !p.isTemp(in.Operands[slots[j].index]) {
+			p.reads = append(p.reads, read{chosen, len(p.drafts)})
+		}
+	}
+	for i, result := range results {
+		if want := proc.OperandClass(op, i); result.IsPhysical() && want != 0 && !proc.InClass(result.Reg, want) {
+			return nil, refuse(Illegal, "%s cannot write %s", desc.Name, p.regName(result))
+		}
+		if i < len(desc.Operands) && desc.Operands[i].EarlyClobber {
+			in.Operands[i].Flags |= mir.EarlyClobber
+		}
+	}
+	p.drafts = append(p.drafts, in)
+	return in, p.readUnnamed(in, slots)
+}
+
+// fill puts the slot's next option in place. When they run out it plans a move
+// into a register of the bank, or of a bank that suits the operand if that is zero.
+func (p *plan) fill(in *mir.Instr, s *slot, bank mir.Bank) *Refusal {
+	if len(s.options) > 0 {
+		s.chosen, s.options = s.options[0], s.options[1:]
+		in.Operands[s.index] = asSource(s.chosen.Operand)
+		return nil
+	}
+	if s.movable.At == nil && !s.movable.IsImm() && !s.movable.IsReg() {
+		return s.failure(p, in)
+	}
+	if bank == 0 {
+		bank = p.bankToMoveInto(s)
+	}
+	if s.move != nil && p.bankOf(*s.move) == bank || s.movable.IsReg() && !p.Processor().CanCopy(p.bankOf(s.movable.Operand), bank) {
+		return s.failure(p, in)
+	}
+	class, ok := p.Processor().ClassFor(bank, s.bits), true
+	if s.class != 0 && class != 0 {
+		class, ok = p.Processor().Narrow(class, 0, s.class)
+	}
+	if !ok || class == 0 {
+		return s.failure(p, in)
+	}
+	temp := mir.Use(p.Function().NewReg(mir.RegInfo{Class: class}))
+	s.move, in.Operands[s.index] = &temp, temp
+	return nil
+}
+
+func (p *plan) bankToMoveInto(s *slot) mir.Bank {
+	switch {
+	case s.bank != 0:
+		return s.bank
+	case s.movable.IsReg():
+		return p.bankOf(s.movable.Operand)
+	}
+	return p.scalarBank()
+}
+
+func asSource(o mir.Operand) mir.Operand {
+	o.Flags &= mir.Undef | mir.Renamable
+	return o
+}
+
+// adopt makes the slot's choice final: it drafts the move, narrows the
+// register's class, and ties it to its result where SSA no longer does.
+func (p *plan) adopt(in *mir.Instr, s *slot) *Refusal {
+	o := &in.Operands[s.index]
+	from := s.chosen
+	if s.move != nil {
+		from = flow.Value{Operand: *s.move}
+		p.repaired = true
+		if _, refusal := p.draft(mir.COPY, []mir.Operand{mir.Result(s.move.Reg)}, []source{{Value: s.movable}}); refusal != nil {
+			return refusal
+		}
+	}
+	if o.IsVirtual() && s.class != 0 {
+		class, ok := p.narrowed(*o, s.class)
+		if !ok {
+			return s.failure(p, in)
+		}
+		p.declare(o.Reg, mir.RegInfo{Class: class, Type: p.Function().Reg(o.Reg).Type})
+	}
+	if s.killed && p.isTemp(*o) {
+		o.Flags |= mir.Killed
+	}
+	if desc := p.describe(in); !p.flow.InSSA() && s.index < len(desc.Operands) && desc.Operands[s.index].TiedTo >= 0 {
+		result := in.Operands[desc.Operands[s.index].TiedTo]
+		*o = mir.Use(result.Reg)
+		_, refusal := p.draft(mir.COPY, []mir.Operand{mir.Result(result.Reg)}, []source{{Value: from}})
+		return refusal
+	}
+	return nil
+}
+
+// draftConstant drafts the move of a number into result.
+func (p *plan) draftConstant(result mir.Operand, number source) (*mir.Instr, *Refusal) {
+	proc := p.Processor()
+	c, known := p.flow.Constant(number.Value)
+	bits := p.flow.Bits(result)
+	op, operand, ok := proc.Materialize(p.bankOf(result), bits, c.Cut(bits).Value)
+	if !known || !ok {
+		return nil, refuse(Illegal, "no one instruction puts %s in a register of that bank", strconv.FormatInt(number.Imm, 10))
+	}
+	if result.IsVirtual() {
+		class, ok := p.narrowed(result, proc.OperandClass(op, 0))
+		if !ok {
+			return nil, refuse(Illegal, "%s cannot write a register of that class", proc.OpcodeName(op))
+		}
+		p.declare(result.Reg, mir.RegInfo{Class: class, Type: p.Function().Reg(result.Reg).Type})
+	}
+	in := p.Function().NewInstr(op, proc.AppendImplicit([]mir.Operand{result, operand}, op)...)
+	p.drafts = append(p.drafts, in)
+	return in, p.readUnnamed(in, nil)
+}
+
+// draftPieces writes a REG_SEQUENCE as it is written once SSA is gone: a copy into each part.
+func (p *plan) draftPieces(result mir.Operand, sources []source) (in *mir.Instr, refusal *Refusal) {
+	for j := 0; j+1 < len(sources) && refusal == nil; j += 2 {
+		part, ok := p.flow.Part(mir.Use(result.Reg), mir.SubReg(sources[j+1].Imm))
+		if !ok {
+			break
+		}
+		part.Flags = mir.Def
+		if j == 0 {
+			part.Flags |= mir.Undef
+		}
+		in, refusal = p.draft(mir.COPY, []mir.Operand{part}, sources[j:j+1])
+	}
+	if in == nil && refusal == nil {
+		refusal = refuse(Malformed, "the pieces do not fit the REG_SEQUENCE")
+	}
+	return in, refusal
+}
+
+// addImplicit merges the implicit operands that the rule wrote with the draft's own.
+func (p *plan) addImplicit(in *mir.Instr, written []mir.Operand) *Refusal {
+	for _, o := range written {
+		i := slices.IndexFunc(in.Operands, func(own mir.Operand) bool {
+			return own.Is(mir.Implicit) && own.IsDef() == o.IsDef() && own.IsReg() && p.flow.Overlaps(own, o)
+		})
+		if i >= 0 {
+			if o.IsDef() && !o.Is(mir.Dead) && p.pass.Lowers() {
+				p.unflagged = append(p.unflagged, in)
+			}
+			continue
+		}
+		o.Flags &= mir.Def | mir.Implicit
+		p.Function().SetOperands(in, append(slices.Clip(in.Operands), o)...)
+		if !o.IsDef() {
+			if refusal := p.readPhysical(o); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	return nil
+}
+
+// readUnnamed notes the physical registers that the last draft reads without
+// their being a matched operand.
+func (p *plan) readUnnamed(in *mir.Instr, slots []slot) *Refusal {
+	for i, o := range in.Operands {
+		named := slices.ContainsFunc(slots, func(s slot) bool { return s.index == i && s.chosen.At != nil })
+		if o.IsPhysical() && !o.IsDef() && !named {
+			if refusal := p.readPhysical(o); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	return nil
+}
+
+// readPhysical finds the point in the matched code whose value of o the last draft is to see.
+func (p *plan) readPhysical(o mir.Operand) *Refusal {
+	last := len(p.drafts) - 1
+	o = mir.Use(o.Reg)
+	if slices.ContainsFunc(p.drafts[:last], func(in *mir.Instr) bool { return p.flow.AccessOf(in, o)&flow.Writes != 0 }) {
+		return nil
+	}
+	at := p.root
+	if o.Reg == p.Processor().Condition() && p.expansion.ConditionIn != nil {
+		at = p.conditionPoint()
+	} else if !p.pass.Lowers() {
+		i := len(p.matched) - 1
+		for i >= 0 && !slices.ContainsFunc(p.unnamedReads(i), func(r mir.Operand) bool { return p.flow.Overlaps(r, o) }) {
+			i--
+		}
+		if i >= 0 {
+			at = p.matched[i]
+		} else if !p.Processor().IsReserved(o.Reg) {
+			return refuse(Changed, "the replacement reads %s, which the pattern does not", p.regName(o))
+		}
+	}
+	p.reads = append(p.reads, read{flow.Value{Operand: o, At: at}, last})
+	return nil
+}
+
+// conditionPoint is the instruction just before which the flag is as the
+// replacement expects. It is nil at the end of a block.
+func (p *plan) conditionPoint() *mir.Instr {
+	from := p.expansion.ConditionIn
+	if from.After {
+		return p.matched[from.Match].Next
+	}
+	return p.matched[from.Match]
+}

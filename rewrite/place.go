@@ -1,0 +1,247 @@
+package rewrite
+
+import (
+	"slices"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+)
+
+// checkPlacement decides whether putting the drafts at the position, and
+// deleting the doomed, keeps every value that the rest of the function reads.
+func (p *plan) checkPlacement() *Refusal {
+	for _, check := range [...]func(*plan) *Refusal{
+		(*plan).checkLostValues,
+		(*plan).checkReads,
+		(*plan).checkOutputs,
+		(*plan).checkClobbers,
+		(*plan).checkCondition,
+		(*plan).checkLanes,
+		(*plan).checkOrder,
+		(*plan).checkTerminators,
+	} {
+		if refusal := check(p); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func (p *plan) isOutput(def *mir.Instr, result mir.Operand) bool {
+	if def == p.root && result.Reg == p.Processor().Condition() && p.expansion.ConditionOut != dsl.ConditionFree {
+		return true
+	}
+	return slices.ContainsFunc(p.outputs, func(out output) bool { return out.def == def && out.result == result })
+}
+
+// checkLostValues: what a replaced instruction writes is provided anew, or unused.
+func (p *plan) checkLostValues() *Refusal {
+	for _, in := range p.replaced {
+		for _, o := range in.Operands {
+			if !o.IsDef() || !o.IsReg() || p.isOutput(in, o) {
+				continue
+			}
+			if reader, read := p.survivingReader(p.flow.ResultReaders(in, o)); read {
+				return p.stillRead(o, reader)
+			}
+		}
+	}
+	return nil
+}
+
+// checkReads: each value that a draft reads is the one that was matched.
+func (p *plan) checkReads() *Refusal {
+	for _, r := range p.reads {
+		if r.Is(mir.Undef) || r.At == p.position && r.draft == 0 || p.root.IsPHI() {
+			continue
+		}
+		to := p.position
+		if r.draft == len(p.drafts) {
+			to = p.root
+		}
+		if refusal := p.checkIntact(r.Value, to); refusal != nil {
+			return refusal
+		}
+		for d, in := range p.drafts[:min(r.draft+1, len(p.drafts))] {
+			for _, o := range in.Operands {
+				early := d < r.draft || o.Is(mir.EarlyClobber)
+				if early && o.IsDef() && !isIdentityCopy(in) && p.flow.AccessOf(in, r.Operand)&flow.Writes != 0 && p.sharesRegister(o, r.Operand) {
+					return refuse(Changed, "the replacement would overwrite %s before it has read it", p.regName(r.Operand))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// sharesRegister allows for `undef` on a definition, which discards a whole register.
+func (p *plan) sharesRegister(def, place mir.Operand) bool {
+	return p.flow.Overlaps(def, place) || def.Reg == place.Reg && def.Is(mir.Undef)
+}
+
+func (p *plan) checkIntact(v flow.Value, to *mir.Instr) *Refusal {
+	if v.At != nil && !slices.ContainsFunc(p.replaced, func(in *mir.Instr) bool { return p.feeds(in, v) }) {
+		if p.flow.Unchanged(v.Operand, v.At, to) {
+			return nil
+		}
+		if v.At.Block == to.Block && v.At.Before(to) && v.IsPhysical() {
+			writer := p.survivorBetween(v.Operand, flow.Writes, v.At, to)
+			if writer == nil {
+				return nil
+			}
+			return p.blame(refuse(Changed, "%s is overwritten by", p.regName(v.Operand)), writer)
+		}
+	}
+	return refuse(Changed, "%s does not hold the matched value where the replacement would go", p.regName(v.Operand))
+}
+
+// checkOutputs: nothing sees that a result is now written at the position.
+func (p *plan) checkOutputs() *Refusal {
+	for _, out := range p.outputs {
+		from, to := p.position, out.def
+		if to.Before(from) {
+			from, to = out.def.Next, p.position
+		}
+		place := mir.Operand{Reg: out.result.Reg, Sub: out.result.Sub}
+		if out.result.Is(mir.Undef) {
+			place.Sub = 0
+		}
+		if in := p.survivorBetween(place, flow.Reads|flow.Writes, from, to); in != nil {
+			return p.blame(refuse(Live, "%s cannot be defined on the other side of", p.regName(place)), in)
+		}
+		for _, other := range p.outputs {
+			if other.def != out.def && p.sharesRegister(out.result, other.result) {
+				return refuse(Live, "two results share %s", p.regName(place))
+			}
+		}
+	}
+	return nil
+}
+
+// checkClobbers: a physical register that the drafts write on the side is dead.
+func (p *plan) checkClobbers() *Refusal {
+	for _, in := range p.drafts {
+		for _, o := range in.Operands {
+			if !o.IsDef() || !o.IsPhysical() {
+				continue
+			}
+			if slices.ContainsFunc(p.outputs, func(out output) bool { return out.result.IsPhysical() && p.Processor().Covers(out.result.Reg, o.Reg) }) {
+				if o.Is(mir.Implicit) {
+					return refuse(Live, "%s is both a result and written on the side", p.regName(o))
+				}
+				continue
+			}
+			if reader, read := p.survivingReader(p.flow.Readers(o, p.position.Block, p.position)); read {
+				return p.stillRead(o, reader)
+			}
+		}
+	}
+	return nil
+}
+
+// checkCondition: the flag that the drafts leave lasts until the root, and if it
+// is inverted every reader can be told so.
+func (p *plan) checkCondition() *Refusal {
+	if p.expansion.ConditionOut == dsl.ConditionFree {
+		return nil
+	}
+	flag := p.condition()
+	if p.lastDraftWriting(flag) >= 0 {
+		if in := p.survivorBetween(flag, flow.Writes, p.position, p.root); in != nil {
+			return p.blame(refuse(Changed, "%s is overwritten by", p.regName(flag)), in)
+		}
+	} else if p.expansion.ConditionIn == nil {
+		return refuse(Malformed, "the replacement does not set %s", p.regName(flag))
+	}
+	if p.expansion.ConditionOut != dsl.ConditionInverted {
+		return nil
+	}
+	for reader := range p.flow.Readers(flag, p.root.Block, p.root.Next) {
+		if reader == nil {
+			return p.stillRead(flag, nil)
+		}
+		if _, ok := p.Processor().InvertReader(reader); !ok || reader.Flags&mir.Bundled != 0 {
+			return p.blame(refuse(Live, "%s cannot be inverted for", p.regName(flag)), reader)
+		}
+		p.inverted = append(p.inverted, reader)
+	}
+	return nil
+}
+
+// checkLanes: vector drafts run under the root's EXEC.
+func (p *plan) checkLanes() *Refusal {
+	if p.position != p.root && slices.ContainsFunc(p.drafts, p.flow.DependsOnLanes) && !p.flow.SameExec(p.position, p.root) {
+		return refuse(Changed, "%s changes between the matched instructions", p.regName(mir.Use(p.Processor().Exec())))
+	}
+	return nil
+}
+
+// maxMove is how many instructions an access may be moved across.
+const maxMove = 256
+
+// checkOrder: memory accesses and side effects keep their order.
+func (p *plan) checkOrder() *Refusal {
+	if p.flow.Allocated() {
+		// Waits are in place by now, and they order plain register accesses too.
+		if refusal := p.checkNoneBetween(p.position, mir.SideEffects|mir.Call); refusal != nil {
+			return refusal
+		}
+	}
+	if !slices.ContainsFunc(p.drafts, func(in *mir.Instr) bool { return p.describe(in).Is(ordered) }) {
+		return nil
+	}
+	if p.position != p.root {
+		return refuse(Reordered, "a memory access or a side effect stays at the root")
+	}
+	for _, in := range p.matched {
+		desc := p.describe(in)
+		if in == p.root || !desc.Is(ordered) {
+			continue
+		}
+		if desc.Is(ordered&^mir.MayLoad) || !isPlainLoad(in) || in.Block != p.root.Block {
+			return p.blame(refuse(Reordered, "the replacement would repeat or move"), in)
+		}
+		if refusal := p.checkNoneBetween(in.Next, ordered&^mir.MayLoad); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// checkNoneBetween looks from `from` up to the root for the traits, or an ordered load.
+func (p *plan) checkNoneBetween(from *mir.Instr, traits mir.Traits) *Refusal {
+	distance := 0
+	for in := from; in != p.root; in = in.Next {
+		if in.IsDebug() {
+			continue
+		}
+		if distance++; distance > maxMove {
+			return refuse(Reordered, "the matched instructions are too far apart")
+		}
+		if desc := p.describe(in); desc == nil || desc.Is(traits) || in.IsInlineAsm() || desc.Is(mir.MayLoad) && !isPlainLoad(in) {
+			return p.blame(refuse(Reordered, "the replacement would move past"), in)
+		}
+	}
+	return nil
+}
+
+// checkTerminators: terminators stay together at the end of the block.
+func (p *plan) checkTerminators() *Refusal {
+	isTerminator := func(in *mir.Instr) bool {
+		desc := p.describe(in)
+		return desc != nil && desc.Is(mir.Terminator)
+	}
+	before := p.root.Prev
+	for before != nil && before.IsDebug() {
+		before = before.Prev
+	}
+	inTail := before != nil && isTerminator(before)
+	for _, in := range p.drafts {
+		if isTerminator(in) && !isTerminator(p.root) || inTail && !isTerminator(in) {
+			return refuse(Reordered, "%s would be on the wrong side of the block's terminators", p.opcodeName(in))
+		}
+		inTail = isTerminator(in)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package rewrite
+
+import (
+	"fmt"
+
+	"rwc/dsl"
+	"rwc/matcher"
+	"rwc/mir"
+)
+
+// Refusal says why a variant of a rule did not fire at Root.
+type Refusal struct {
+	Variant *matcher.Variant
+	Root    *mir.Instr
+	Binding *matcher.Binding
+	Cause   Cause
+
+	// Mismatch is set for NoMatch, Guard for GuardFalse, and Reason for the rest.
+	Mismatch matcher.Mismatch
+	Guard    *dsl.Expr
+	Reason   string
+	// Culprit, if set, is the instruction that Reason ends by naming.
+	Culprit *mir.Instr
+}
+
+// Cause is the kind of a refusal. A later cause is a nearer miss.
+type Cause uint8
+
+// The causes.
+const (
+	NoMatch Cause = iota
+	GuardFalse
+	Untouchable // a matched instruction cannot be rewritten
+	Malformed   // the replacement makes no sense for these operands
+	Illegal     // the replacement cannot be encoded
+	Changed     // a value that the replacement reads is not the same where it would go
+	Live        // the replacement would clobber or lose a value
+	Reordered   // a memory access or a side effect would move
+	Costlier
+)
+
+func (c Cause) String() string {
+	return [...]string{
+		NoMatch:     "no match",
+		GuardFalse:  "guard is false",
+		Untouchable: "instruction cannot be rewritten",
+		Malformed:   "replacement is malformed",
+		Illegal:     "replacement is not encodable",
+		Changed:     "a value changes in between",
+		Live:        "a live value would be lost",
+		Reordered:   "an access would move",
+		Costlier:    "no gain",
+	}[c]
+}
+
+func refuse(cause Cause, format string, words ...string) *Refusal {
+	args := make([]any, len(words))
+	for i, word := range words {
+		args[i] = word
+	}
+	return &Refusal{Cause: cause, Reason: fmt.Sprintf(format, args...)}
+}
+
+// blame ends the reason with the name of the instruction in the way.
+func (p *plan) blame(refusal *Refusal, culprit *mir.Instr) *Refusal {
+	refusal.Reason += " " + p.opcodeName(culprit)
+	refusal.Culprit = culprit
+	return refusal
+}
+
+// stillRead refuses because reader, or a later block if it is nil, needs place.
+func (p *plan) stillRead(place mir.Operand, reader *mir.Instr) *Refusal {
+	if reader == nil {
+		return refuse(Live, "%s is live at the end of the block", p.regName(place))
+	}
+	return p.blame(refuse(Live, "%s is live: read by", p.regName(place)), reader)
+}
+
+func (p *plan) opcodeName(in *mir.Instr) string {
+	if in.Op == mir.UnknownOpcode {
+		return "an unknown instruction"
+	}
+	return p.Processor().OpcodeName(in.Op)
+}
+
+func (p *plan) regName(o mir.Operand) string {
+	if o.IsPhysical() {
+		return "$" + p.Processor().PhysRegName(o.Reg)
+	}
+	return fmt.Sprintf("%%%d", o.Reg.Index())
+}
