@@ -29,6 +29,8 @@ type Instr struct {
 	Reversed, Short mir.Opcode
 	// Pseudo opcodes are those that name no single generation's encoding.
 	Pseudo bool
+	// Unencoded pseudos have an encoding in no generation: they are expanded, or of no use.
+	Unencoded bool
 	// Commutable is LLVM's flag, which does not promise that every result is kept.
 	Commutable bool
 	// ExpandsEarly marks those that finalize-isel replaces.
@@ -109,6 +111,8 @@ func decodeInstr(op mir.Opcode) *Instr {
 	d.Flags = Flags(r.Uint64())
 	d.NumDefs, d.Size, d.schedClass = r.Int(), r.Int(), r.Int()
 	d.Reversed, d.Short = op+mir.Opcode(r.Int()), op+mir.Opcode(r.Int())
+	emitted := r.Bool()
+	d.Unencoded = d.Pseudo && !emitted
 	d.variants, d.needs = r.Set(), packed.Ints[Feature](&r)
 	d.ImplicitDefs, d.ImplicitUses = packed.Ints[mir.Reg](&r), packed.Ints[mir.Reg](&r)
 	count := r.Int()
@@ -126,6 +130,9 @@ func (d *Instr) decodeOperand(i int, r *packed.Reader) {
 	slot.Name = packed.List(section(packed.OperandNames)).At(r.Int())
 	llvmType := r.Int()
 	slot.Accepts, slot.Format = sourceType(llvmType)
+	if d.Name == "S_MOV_B64_IMM_PSEUDO" && i == 1 { // LLVM types it as a field
+		slot.Accepts, slot.Format = AnyConstant, I64
+	}
 	desc.TiedTo, desc.EarlyClobber = r.Int(), r.Bool()
 	for mode := range r.Int() {
 		slot.classes[mode] = mir.Class(r.Int())

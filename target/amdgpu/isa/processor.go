@@ -142,7 +142,7 @@ func (s *Subtarget) generation() int {
 func (s *Subtarget) Has(f Feature) bool { return s.features.has(f) }
 
 // Encodes reports whether LLVM can emit the opcode here and its assembler accepts
-// the result. That holds everywhere for a pseudo that is expanded before emission.
+// the result. That holds everywhere for an Unencoded pseudo.
 // A feature turned off takes its opcodes away; one turned on adds none.
 func (s *Subtarget) Encodes(d *Instr) bool {
 	turnedOff := func(f Feature) bool { return s.base.features.has(f) && !s.Has(f) }

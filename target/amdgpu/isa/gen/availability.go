@@ -92,6 +92,8 @@ func readArrays[T predicates | matchEntry](object *elf.File, prefix string) ([]T
 type availability struct {
 	variants []int
 	features map[int]bool
+	// emitted is set if some processor encodes the opcode as another.
+	emitted bool
 }
 
 func (a *availability) neededFeatures() []int { return slices.Sorted(maps.Keys(a.features)) }
@@ -117,6 +119,7 @@ func (v *variant) record(number int, needs map[int][]predicates, all []availabil
 	holds := func(set predicates) bool { return set.and(holding) == set }
 	featuresBehind := map[predicates][]int{}
 	for op, encoding := range v.Encodings {
+		all[op].emitted = all[op].emitted || encoding != op
 		choices := needs[encoding]
 		met := slices.IndexFunc(choices, holds)
 		if encoding < 0 || met < 0 && len(choices) > 0 {

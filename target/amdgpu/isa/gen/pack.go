@@ -73,6 +73,7 @@ func (o *opcode) shape(op int, where *availability) string {
 		}
 		w.Int(related - op)
 	}
+	w.Bool(where.emitted)
 	w.Set(where.variants)
 	w.Ints(where.neededFeatures())
 	w.Ints(o.Defs)

@@ -1,0 +1,173 @@
+package amdgpu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+)
+
+var (
+	featureSDWAScalar  = isa.MustFeature("sdwa-scalar")
+	featureSDWASDst    = isa.MustFeature("sdwa-sdst")
+	featureDPPSrc1SGPR = isa.MustFeature("dpp-src1-sgpr")
+)
+
+// judge decides whether one instruction can be encoded.
+type judge struct {
+	*processor
+	f  *mir.Function
+	in *mir.Instr
+	d  *isa.Instr
+}
+
+func (p *processor) Check(f *mir.Function, in *mir.Instr) *target.Illegal {
+	j := judge{p, f, in, isa.Describe(in.Op)}
+	switch {
+	case !p.Has(in.Op):
+		return illegal("%s does not exist on %s", isa.OpcodeName(in.Op), p.spec.CPU)
+	case j.comesTooLate():
+		return illegal("llc no longer expands %s at this stage", j.d.Name)
+	case j.d.Is(mir.Generic) || j.d.Flags == 0:
+		return nil
+	case len(in.Operands) < len(j.d.Slots):
+		return illegal("%s takes %d operands", j.d.Name, len(j.d.Slots))
+	}
+	for _, check := range [...]func(judge) *target.Illegal{
+		judge.constants, judge.vectorSources, judge.scalarReads, judge.vectorRegisters, judge.fields, judge.divScale,
+	} {
+		if fault := check(j); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+func illegal(format string, args ...any) *target.Illegal {
+	return &target.Illegal{Reason: fmt.Sprintf(format, args...), Operand: -1}
+}
+
+// mendedByRegister blames source i, and names the bank of a register that could replace it.
+func (j judge) mendedByRegister(i int, problem string) *target.Illegal {
+	fault := &target.Illegal{Reason: j.d.Operands[i].Name + " " + problem, Operand: -1}
+	if class := isa.DescribeClass(j.gpu.Class(&j.d.Slots[i])); class.HasVGPRs {
+		fault.Operand, fault.Bank = i, isa.VGPRBank
+	} else if class.HasSGPRs {
+		fault.Operand, fault.Bank = i, isa.SGPRBank
+	}
+	return fault
+}
+
+// comesTooLate reports whether the pass that expands a pseudo may already have run.
+func (j judge) comesTooLate() bool {
+	if !j.d.Unencoded || !strings.HasSuffix(j.d.Name, "_PSEUDO") && j.d.Name != "COPY" {
+		return false
+	}
+	if j.d.ExpandsEarly {
+		return j.f.Props&(mir.Legalized|mir.Selected) != mir.Legalized
+	}
+	return j.f.Props&(mir.NoVRegs|mir.SSA) == mir.NoVRegs
+}
+
+// constants judges each source that is no register, by itself.
+func (j judge) constants() *target.Illegal {
+	for i := range j.d.Slots {
+		o := &j.in.Operands[i]
+		switch slot := &j.d.Slots[i]; {
+		case o.Kind == mir.RegKind || slot.Format == 0:
+		case o.IsImm():
+			if !j.encodes(j.d, i, o.Imm) {
+				return j.mendedByRegister(i, fmt.Sprintf("cannot be the constant %d", o.Imm))
+			}
+			if o.Imm != 0 && readsHighHalf(j.d, j.in, i) {
+				return j.mendedByRegister(i, "selects the high half of a 16-bit constant")
+			}
+		case o.Kind == mir.FrameKind:
+			// Frame lowering moves the address to a register where a literal does not fit.
+			if slot.Accepts != isa.AnyConstant {
+				return j.mendedByRegister(i, "cannot be a frame index")
+			}
+		case !j.hasLiteral(j.d, i):
+			return j.mendedByRegister(i, "has no room for a symbol's address")
+		}
+	}
+	return nil
+}
+
+func (j judge) isScalar(o *mir.Operand) bool {
+	if !o.IsReg() {
+		return false
+	}
+	bank := target.RegBank(j.processor, j.f, o.Reg)
+	return bank == isa.SGPRBank || bank == isa.VCCBank
+}
+
+// vectorSources finds the SDWA and DPP operands that take less than their class allows.
+func (j judge) vectorSources() *target.Illegal {
+	var vgprOnly []int
+	switch {
+	case j.d.In(isa.SDWA):
+		if sdst := j.d.Index("sdst"); sdst >= 0 && !j.gpu.Has(featureSDWASDst) && j.in.Operands[sdst].Reg != isa.VCC {
+			return illegal("an SDWA compare can only write $vcc on %s", j.spec.CPU)
+		}
+		if !j.gpu.Has(featureSDWAScalar) {
+			vgprOnly = j.d.Src[:]
+		}
+	case j.d.In(isa.DPP) && j.d.In(isa.VOP3|isa.VOP3P) && j.gpu.Has(featureDPPSrc1SGPR):
+		vgprOnly = j.d.Src[:1]
+	case j.d.In(isa.DPP):
+		vgprOnly = j.d.Src[:2]
+	}
+	for _, i := range vgprOnly {
+		if i >= 0 && (j.in.Operands[i].Kind != mir.RegKind || j.isScalar(&j.in.Operands[i])) {
+			return j.mendedByRegister(i, "must be a VGPR in this encoding")
+		}
+	}
+	return nil
+}
+
+// vectorRegisters checks the alignment of tuples and the use of AGPRs.
+func (j judge) vectorRegisters() *target.Illegal {
+	var dataBank mir.Bank
+	for i := range j.d.Slots {
+		o := &j.in.Operands[i]
+		if !o.IsReg() {
+			continue
+		}
+		bank := target.RegBank(j.processor, j.f, o.Reg)
+		switch {
+		case !j.IsPerLane(bank):
+			continue
+		case bank == isa.AGPRBank && !j.gpu.Has(featureMAI):
+			return illegal("%s has no AGPRs", j.spec.CPU)
+		case o.IsVirtual() && !j.isAligned(j.f.Reg(o.Reg).Class) && j.isAligned(j.OperandClass(j.in.Op, i)):
+			return illegal("%s must be an even-aligned tuple on %s", j.d.Operands[i].Name, j.spec.CPU)
+		}
+		if j.d.In(isa.Memory) && slices.Contains([]string{"vdst", "vdata", "data0", "data1"}, j.d.Slots[i].Name) {
+			if dataBank != 0 && dataBank != bank {
+				return illegal("the data and the result must be all VGPRs or all AGPRs")
+			}
+			dataBank = bank
+		}
+	}
+	return nil
+}
+
+// divScale checks that V_DIV_SCALE scales its numerator or its denominator.
+func (j judge) divScale() *target.Illegal {
+	if !strings.HasPrefix(j.d.Name, "V_DIV_SCALE") {
+		return nil
+	}
+	scaled := &j.in.Operands[j.d.Src[0]]
+	if !sameSource(scaled, &j.in.Operands[j.d.Src[1]]) && !sameSource(scaled, &j.in.Operands[j.d.Src[2]]) {
+		return illegal("src0 must be the same as src1 or src2")
+	}
+	return nil
+}
+
+func sameSource(a, b *mir.Operand) bool {
+	return a.Kind == b.Kind && a.Reg == b.Reg && a.Sub == b.Sub && a.Imm == b.Imm && a.Text == b.Text
+}

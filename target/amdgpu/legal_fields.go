@@ -1,0 +1,200 @@
+package amdgpu
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+)
+
+// The bits of a source's modifiers.
+const (
+	modifierNeg     = 1 << 0
+	modifierAbs     = 1 << 1 // in a packed instruction, negates the high half
+	modifierOpSel   = 1 << 2
+	modifierOpSelHi = 1 << 3 // in src0 of an unpacked instruction, selects the result's half
+	modifierSext    = 1 << 4
+)
+
+// Some values of an SDWA selector.
+const (
+	sdwaByte2 = 2
+	sdwaByte3 = 3
+	sdwaWord1 = 5
+	sdwaDword = 6
+)
+
+var (
+	featureIntClamp           = isa.MustFeature("int-clamp-insts")
+	featureSDWAOmod           = isa.MustFeature("sdwa-omod")
+	featureSDWACompareClamp   = isa.MustFeature("sdwa-out-mods-vopc")
+	featureGDS                = isa.MustFeature("gds")
+	featureGFX90A             = isa.MustFeature("gfx90a-insts")
+	featureFlatOffsets        = isa.MustFeature("flat-inst-offsets")
+	featureFlatOffsetBug      = isa.MustFeature("flat-segment-offset-bug")
+	featureNegativeScratchBug = isa.MustFeature("negative-scratch-offset-bug")
+	featureOddScratchBug      = isa.MustFeature("negative-unaligned-scratch-offset-bug")
+)
+
+// fields checks the operands that are bits of the encoding.
+func (j judge) fields() *target.Illegal {
+	for i := range j.d.Slots {
+		o := &j.in.Operands[i]
+		if o.Kind == mir.ImmKind && j.d.Slots[i].Format == 0 && j.d.In(isa.Encodings) && !j.fieldHolds(j.d, i, o.Imm) {
+			return illegal("%s cannot be %d on %s", j.d.Operands[i].Name, o.Imm, j.spec.CPU)
+		}
+	}
+	return nil
+}
+
+// fieldHolds reports whether field i can be v. It allows anything in a field that it does not know.
+func (p *processor) fieldHolds(d *isa.Instr, i int, v int64) bool {
+	upTo := func(most int64) bool { return v >= 0 && v <= most }
+	if n := slices.Index(d.Mods[:], i); n >= 0 {
+		return v&^modifierMask(d, n) == 0
+	}
+	switch d.Slots[i].Name {
+	case "clamp":
+		return v == 0 || v == 1 && p.clamps(d)
+	case "omod":
+		return v == 0 || upTo(3) && (!d.In(isa.SDWA) || p.gpu.Has(featureSDWAOmod))
+	case "gds":
+		return v == 0 || (v == 1 || v == -1) && p.gpu.Has(featureGDS)
+	case "dst_sel", "src0_sel", "src1_sel":
+		return upTo(sdwaDword)
+	case "dst_unused":
+		return upTo(2)
+	case "byte_sel":
+		return upTo(3)
+	case "row_mask", "bank_mask", "dmask", "op_sel", "op_sel_hi", "neg_lo", "neg_hi":
+		return upTo(15)
+	case "offset0", "offset1", "bitop3":
+		return upTo(math.MaxUint8)
+	case "dpp_ctrl":
+		return p.hasLanePattern(v)
+	case "cpol":
+		return v&^p.cachePolicyMask() == 0
+	case "offset":
+		return !d.In(isa.Memory) || p.offsetFits(d, v)
+	case "simm16":
+		return simm16Holds(d, v)
+	}
+	return true
+}
+
+// modifierMask is the modifiers that source n can have.
+func modifierMask(d *isa.Instr, n int) int64 {
+	mask := int64(modifierNeg | modifierAbs)
+	switch {
+	case d.In(isa.VOP3P):
+		return mask | modifierOpSel | modifierOpSelHi
+	case d.In(isa.SDWA):
+		return mask | modifierSext
+	case d.In(isa.VOP3) && d.NumDefs == 2: // the scalar result takes the bits of abs
+		return modifierNeg
+	case d.Index("op_sel") < 0 && d.Index("byte_sel") < 0:
+		return mask
+	case n == 0:
+		mask |= modifierOpSelHi
+	}
+	return mask | modifierOpSel
+}
+
+func (p *processor) clamps(d *isa.Instr) bool {
+	if d.In(isa.SDWA) {
+		return !d.In(isa.VOPC) || p.gpu.Has(featureSDWACompareClamp)
+	}
+	return d.In(isa.FPClamp) || p.gpu.Has(featureIntClamp)
+}
+
+// hasLanePattern reports whether this processor has a value of dpp_ctrl.
+func (p *processor) hasLanePattern(ctrl int64) bool {
+	switch row := ctrl >> 4; {
+	case ctrl >= 0 && ctrl <= 0xff, ctrl == 0x140, ctrl == 0x141: // quad_perm, row mirrors
+		return true
+	case row >= 0x10 && row <= 0x12: // row shifts and rotation
+		return ctrl&15 != 0
+	case row == 0x13 && ctrl&3 == 0, ctrl == 0x142, ctrl == 0x143: // wave shifts, row broadcasts
+		return p.gpu.Generation < 10
+	case row == 0x15: // row_share, or row_newbcast
+		return p.gpu.Generation >= 10 || p.gpu.Has(featureGFX90A)
+	default: // row_xmask
+		return row == 0x16 && p.gpu.Generation >= 10
+	}
+}
+
+func (p *processor) cachePolicyMask() int64 {
+	const glc, slc, dlc, scc = 1, 2, 4, 16
+	const hintScopeAndVolatility, swizzle, scaleOffset = 0x3f, 1 << 6, 1 << 11
+	switch {
+	case p.gpu.Generation >= 12:
+		return hintScopeAndVolatility | swizzle | scaleOffset
+	case p.gpu.Generation >= 10:
+		return glc | slc | dlc
+	case p.gpu.Has(featureGFX90A):
+		return glc | slc | scc
+	}
+	return glc | slc
+}
+
+func simm16Holds(d *isa.Instr, v int64) bool {
+	switch {
+	case !d.In(isa.SOPK):
+		return fitsBits(v, 16)
+	case strings.HasPrefix(d.Name, "S_CMPK") && strings.HasSuffix(d.Name, "_U32"), strings.HasPrefix(d.Name, "S_GETREG"):
+		return v >= 0 && v <= math.MaxUint16
+	}
+	return v == signExtended(v, 16)
+}
+
+// offsetFits reports whether a memory instruction's offset operand can be v. That
+// of a scalar load counts dwords before GFX8; all others count bytes.
+func (p *processor) offsetFits(d *isa.Instr, v int64) bool {
+	bits, signed := p.offsetField(d)
+	if v < 0 && d.In(isa.FlatScratch) && v%4 != 0 && p.gpu.Has(featureOddScratchBug) {
+		return false
+	}
+	return v < 1<<bits && (v >= 0 || signed && v >= -1<<bits)
+}
+
+// offsetField gives the bits of an offset, without its sign, and whether it may be negative.
+func (p *processor) offsetField(d *isa.Instr) (bits int, signed bool) {
+	generation := p.gpu.Generation
+	switch {
+	case d.In(isa.DS):
+		return 16, false
+	case d.In(isa.FLAT):
+		return p.flatOffsetField(d)
+	case d.In(isa.SMEM):
+		// Only a register offset can keep the sum of the offsets from being negative, as it must be.
+		signed = generation >= 9 && !strings.HasPrefix(d.Name, "S_BUFFER") && d.Index("soffset") >= 0
+	}
+	switch {
+	case generation >= 12:
+		return 23, signed
+	case !d.In(isa.SMEM):
+		return 12, false
+	case generation >= 8:
+		return 20, signed
+	case strings.HasSuffix(d.Name, "_ci"):
+		return 32, false
+	}
+	return 8, false
+}
+
+func (p *processor) flatOffsetField(d *isa.Instr) (bits int, signed bool) {
+	segmented := d.In(isa.FlatGlobal | isa.FlatScratch)
+	signed = segmented && !(d.In(isa.FlatScratch) && p.gpu.Has(featureNegativeScratchBug))
+	switch {
+	case !p.gpu.Has(featureFlatOffsets), !segmented && p.gpu.Has(featureFlatOffsetBug):
+		return 0, false
+	case p.gpu.Generation >= 12:
+		return 23, true
+	case p.gpu.Generation == 10:
+		return 11, signed
+	}
+	return 12, signed
+}

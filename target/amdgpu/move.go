@@ -1,0 +1,92 @@
+package amdgpu
+
+import (
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+)
+
+// The opcodes that put a constant in a register.
+var (
+	scalarMove32    = isa.MustOpcode("S_MOV_B32")
+	scalarMove64    = isa.MustOpcode("S_MOV_B64")
+	scalarMoveAny64 = isa.MustOpcode("S_MOV_B64_IMM_PSEUDO")
+	vectorMove32    = isa.MustOpcode("V_MOV_B32_e32")
+	vectorMoveAny64 = isa.MustOpcode("V_MOV_B64_PSEUDO")
+	accumulatorMove = isa.MustOpcode("V_ACCVGPR_WRITE_B32_e64")
+)
+
+func (p *processor) Move(f *mir.Function, in *mir.Instr) (source int, ok bool) {
+	d := isa.Describe(in.Op)
+	if d == nil || len(d.Slots) != 2 || len(in.Operands) < 2 {
+		return 0, false
+	}
+	switch d.Name {
+	case "G_CONSTANT", "G_FCONSTANT":
+		return 1, in.Operands[1].IsImm()
+	case "COPY":
+		return 1, p.copyKeepsBits(f, in)
+	case "S_MOV_B32", "S_MOV_B64", "S_MOV_B64_IMM_PSEUDO", "V_MOV_B32_e32", "V_MOV_B32_e64", "V_MOV_B64_e32", "V_MOV_B64_e64",
+		"V_MOV_B64_PSEUDO", "AV_MOV_B32_IMM_PSEUDO", "AV_MOV_B64_IMM_PSEUDO",
+		"V_ACCVGPR_READ_B32_e64", "V_ACCVGPR_WRITE_B32_e64", "V_ACCVGPR_MOV_B32":
+		from := &in.Operands[1]
+		return 1, len(in.Operands) == 2+len(d.ImplicitUses) && (from.IsImm() || from.IsReg())
+	}
+	return 0, false
+}
+
+func (p *processor) copyKeepsBits(f *mir.Function, in *mir.Instr) bool {
+	to, from := in.Operands[0], in.Operands[1]
+	if !from.IsReg() || from.Reg == isa.SCC || to.Reg == isa.SCC || target.RegBits(p, f, to) != target.RegBits(p, f, from) {
+		return false
+	}
+	toBank := p.valueBank(f, to.Reg)
+	// llc marks copies into vector registers with a read of EXEC, which they depend on anyway.
+	for _, extra := range in.Operands[2:] {
+		if extra.Reg != isa.Exec || extra.IsDef() || !p.IsPerLane(toBank) {
+			return false
+		}
+	}
+	return p.CanCopy(p.valueBank(f, from.Reg), toBank)
+}
+
+// valueBank is the bank of r, given that an s1 in a scalar class is a lane mask.
+func (p *processor) valueBank(f *mir.Function, r mir.Reg) mir.Bank {
+	bank := target.RegBank(p, f, r)
+	if bank == isa.SGPRBank && r.IsVirtual() && f.Reg(r).Class != 0 && f.Reg(r).Type == mir.Scalar(1) {
+		return isa.VCCBank
+	}
+	return bank
+}
+
+func (p *processor) CanCopy(from, to mir.Bank) bool {
+	return from == to || from != isa.VCCBank && (to == 0 || p.IsPerLane(to))
+}
+
+func (p *processor) Materialize(bank mir.Bank, bits int, value uint64) (mir.Opcode, mir.Operand, bool) {
+	if bank == isa.VCCBank {
+		if bits == 1 {
+			value = -(value & 1)
+		}
+		bank, bits = isa.SGPRBank, p.Lanes()
+	}
+	var choices []mir.Opcode
+	switch classBits := p.ClassBits(p.ClassFor(bank, bits)); {
+	case bank == isa.SGPRBank && classBits == 32:
+		choices = []mir.Opcode{scalarMove32}
+	case bank == isa.SGPRBank && classBits == 64:
+		choices = []mir.Opcode{scalarMove64, scalarMoveAny64}
+	case bank == isa.VGPRBank && classBits == 32:
+		choices = []mir.Opcode{vectorMove32}
+	case bank == isa.VGPRBank && classBits == 64:
+		choices = []mir.Opcode{vectorMoveAny64}
+	case bank == isa.AGPRBank && classBits == 32:
+		choices = []mir.Opcode{accumulatorMove}
+	}
+	for _, op := range choices {
+		if source, ok := p.Immediate(op, 1, value); ok && p.Has(op) {
+			return op, source, true
+		}
+	}
+	return 0, mir.Operand{}, false
+}

@@ -1,0 +1,180 @@
+package amdgpu
+
+import (
+	"strconv"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target/amdgpu/isa"
+)
+
+var (
+	// stackRegs are the stack, frame and base pointers of the calling convention.
+	stackRegs = [...]mir.Reg{isa.MustReg("sgpr32"), isa.MustReg("sgpr33"), isa.MustReg("sgpr34")}
+	// laneMaskClass holds the i1 values of SelectionDAG until they become SGPRs.
+	laneMaskClass = isa.MustClass("vreg_1")
+)
+
+func (arch) Condition() mir.Reg { return isa.SCC }
+
+func (arch) Overlaps(a, b mir.Reg) bool {
+	if a == b {
+		return true
+	}
+	aFirst, aBits := isa.RegSpan(a)
+	bFirst, bBits := isa.RegSpan(b)
+	return aFirst < bFirst+bBits && bFirst < aFirst+aBits && a != mir.NoReg && b != mir.NoReg
+}
+
+func (arch) Covers(whole, part mir.Reg) bool {
+	if whole == part {
+		return true
+	}
+	first, bits := isa.RegSpan(whole)
+	partFirst, partBits := isa.RegSpan(part)
+	return first <= partFirst && partFirst+partBits <= first+bits && part != mir.NoReg
+}
+
+func (a arch) IsReserved(r mir.Reg) bool {
+	name := isa.RegName(r)
+	if strings.HasPrefix(name, "sgpr") {
+		return strings.HasPrefix(name, "sgpr_null") || r == stackRegs[0] || r == stackRegs[1] || r == stackRegs[2]
+	}
+	return !hasPrefix(name, "scc", "vcc", "vgpr", "agpr")
+}
+
+func (arch) PhysBits(r mir.Reg) int {
+	_, bits := isa.RegSpan(r)
+	return bits
+}
+
+func (arch) PhysBank(r mir.Reg) mir.Bank { return isa.RegBank(r) }
+
+func (arch) PhysPart(r mir.Reg, sub mir.SubReg) (mir.Reg, bool) {
+	if sub == 0 {
+		return r, true
+	}
+	first, bits := isa.RegSpan(r)
+	offset, partBits := isa.SubRegSpan(sub)
+	if offset+partBits > bits || partBits == bits {
+		return mir.NoReg, false
+	}
+	return isa.RegAt(first+offset, partBits)
+}
+
+func (arch) ClassBits(c mir.Class) int { return isa.DescribeClass(c).Bits }
+
+func (arch) ClassBank(c mir.Class) mir.Bank {
+	switch class := isa.DescribeClass(c); {
+	case c == laneMaskClass:
+		return isa.VCCBank
+	case class.HasSGPRs == (class.HasVGPRs || class.HasAGPRs):
+		return 0
+	case class.HasSGPRs:
+		return isa.SGPRBank
+	case class.HasVGPRs:
+		return isa.VGPRBank
+	}
+	return isa.AGPRBank
+}
+
+func (arch) IsSubClass(c, of mir.Class) bool { return isa.DescribeClass(of).Includes(c) }
+
+func (arch) IsPerLane(b mir.Bank) bool { return b == isa.VGPRBank || b == isa.AGPRBank }
+
+func (arch) SubRegSpan(sub mir.SubReg) (offset, bits int) { return isa.SubRegSpan(sub) }
+
+func (arch) SubRegAt(offset, bits int) (mir.SubReg, bool) { return isa.SubRegAt(offset, bits) }
+
+func (p *processor) InClass(r mir.Reg, c mir.Class) bool { return isa.DescribeClass(c).Holds(r) }
+
+func (p *processor) OperandClass(op mir.Opcode, i int) mir.Class {
+	d := isa.Describe(op)
+	if d == nil || i >= len(d.Slots) {
+		return 0
+	}
+	return p.gpu.Class(&d.Slots[i])
+}
+
+const maxTupleDwords = 32
+
+func (p *processor) ClassFor(bank mir.Bank, bits int) mir.Class {
+	switch dwords := (bits + 31) / 32; {
+	case bank == isa.VCCBank:
+		return p.usualClasses[bank][p.Lanes()/32]
+	case bank == isa.VGPRBank && bits == 16 && p.gpu.Has(featureRealTrue16):
+		return isa.MustClass("vgpr_16")
+	case dwords <= maxTupleDwords:
+		return p.usualClasses[bank][dwords]
+	}
+	return 0
+}
+
+// findUsualClasses fills p.usualClasses with those that llc's selectors choose.
+func (p *processor) findUsualClasses() {
+	aligned := ""
+	if p.gpu.Has(featureAlignedVGPRs) {
+		aligned = "_align2"
+	}
+	for dwords := 1; dwords <= maxTupleDwords; dwords++ {
+		bits := strconv.Itoa(32 * dwords)
+		names := [...]string{isa.SGPRBank: "sgpr_" + bits, isa.VGPRBank: "vreg_" + bits + aligned, isa.AGPRBank: "areg_" + bits + aligned, isa.VCCBank: ""}
+		switch dwords {
+		case 1:
+			names = [...]string{isa.SGPRBank: "sreg_32", isa.VGPRBank: "vgpr_32", isa.AGPRBank: "agpr_32", isa.VCCBank: "sreg_32_xm0_xexec"}
+		case 2:
+			names[isa.SGPRBank], names[isa.VCCBank] = "sreg_64", "sreg_64_xexec"
+		}
+		for bank, name := range names {
+			p.usualClasses[bank][dwords], _ = isa.Class(name)
+		}
+	}
+}
+
+type narrowing struct {
+	have, want mir.Class
+	sub        mir.SubReg
+}
+
+func (p *processor) Narrow(have mir.Class, sub mir.SubReg, want mir.Class) (mir.Class, bool) {
+	if sub == 0 && (want == 0 || p.IsSubClass(have, want)) && isa.DescribeClass(have).Allocatable {
+		return have, true
+	}
+	key := narrowing{have, want, sub}
+	found, ok := p.narrowed.Load(key)
+	if !ok {
+		found, _ = p.narrowed.LoadOrStore(key, p.searchClasses(key))
+	}
+	return found.(mir.Class), found != mir.Class(0)
+}
+
+// searchClasses relies on LLVM's order, in which a class comes before its subclasses.
+func (p *processor) searchClasses(n narrowing) mir.Class {
+	if n.have == 0 && n.want == 0 {
+		return 0
+	}
+	for c := mir.Class(1); c < isa.NumClasses; c++ {
+		if n.have != 0 && !p.IsSubClass(c, n.have) || n.sub == 0 && n.want != 0 && !p.IsSubClass(c, n.want) {
+			continue
+		}
+		if c != laneMaskClass && isa.DescribeClass(c).Allocatable && p.isAligned(c) && (n.sub == 0 || p.partsLieIn(c, n.sub, n.want)) {
+			return c
+		}
+	}
+	return 0
+}
+
+func (p *processor) partsLieIn(c mir.Class, sub mir.SubReg, want mir.Class) bool {
+	for r := range isa.DescribeClass(c).Members {
+		if part, ok := p.PhysPart(r, sub); !ok || want != 0 && !p.InClass(part, want) {
+			return false
+		}
+	}
+	return true
+}
+
+// isAligned reports whether c respects the even alignment that some processors ask of vector tuples.
+func (p *processor) isAligned(c mir.Class) bool {
+	return !p.gpu.Has(featureAlignedVGPRs) || p.ClassBits(c) <= 32 || !p.IsPerLane(p.ClassBank(c)) ||
+		strings.Contains(isa.ClassName(c), "align2")
+}
