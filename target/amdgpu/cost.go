@@ -9,8 +9,6 @@ import (
 	"rwc/target/amdgpu/isa"
 )
 
-var vectorMove64 = isa.MustOpcode("V_MOV_B64_e32")
-
 func (p *processor) Cost(f *mir.Function, in *mir.Instr) target.Cost {
 	d := isa.Describe(in.Op)
 	if d == nil || d.Is(mir.Generic) || len(in.Operands) < len(d.Slots) {

@@ -61,15 +61,9 @@ func (j judge) mendedByRegister(i int, problem string) *target.Illegal {
 	return fault
 }
 
-// comesTooLate reports whether the pass that expands a pseudo may already have run.
+// comesTooLate reports whether in computes a value with a pseudo that only the end of selection expands.
 func (j judge) comesTooLate() bool {
-	if !j.d.Unencoded || !strings.HasSuffix(j.d.Name, "_PSEUDO") && j.d.Name != "COPY" {
-		return false
-	}
-	if j.d.ExpandsEarly {
-		return j.f.Props&(mir.Legalized|mir.Selected) != mir.Legalized
-	}
-	return j.f.Props&(mir.NoVRegs|mir.SSA) == mir.NoVRegs
+	return j.d.ExpandsEarly && strings.HasSuffix(j.d.Name, "_PSEUDO") && j.f.Props&(mir.Legalized|mir.Selected) != mir.Legalized
 }
 
 // constants judges each source that is no register, by itself.

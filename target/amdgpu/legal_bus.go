@@ -29,7 +29,7 @@ func (j judge) scalarReads() *target.Illegal {
 	reads, literals := make([]busRead, 0, 8), 0
 	for _, r := range j.d.ImplicitUses {
 		if vector && (r == isa.VCC || r == isa.M0 || r == flatScratch) {
-			reads = append(reads, busRead{value: mir.Use(j.atWaveSize(r))})
+			reads = append(reads, busRead{value: mir.Use(j.implicitReg(r))})
 		}
 	}
 	// Sources that cannot be VGPRs go first, so that the blame falls on one that can.

@@ -12,6 +12,7 @@ var (
 	scalarMove64    = isa.MustOpcode("S_MOV_B64")
 	scalarMoveAny64 = isa.MustOpcode("S_MOV_B64_IMM_PSEUDO")
 	vectorMove32    = isa.MustOpcode("V_MOV_B32_e32")
+	vectorMove64    = isa.MustOpcode("V_MOV_B64_e32")
 	vectorMoveAny64 = isa.MustOpcode("V_MOV_B64_PSEUDO")
 	accumulatorMove = isa.MustOpcode("V_ACCVGPR_WRITE_B32_e64")
 )
@@ -61,6 +62,18 @@ func (p *processor) valueBank(f *mir.Function, r mir.Reg) mir.Bank {
 
 func (p *processor) CanCopy(from, to mir.Bank) bool {
 	return from == to || from != isa.VCCBank && (to == 0 || p.IsPerLane(to))
+}
+
+func (p *processor) MoveOpcode(bank mir.Bank, bits int) (mir.Opcode, bool) {
+	switch {
+	case bank == isa.SGPRBank && bits == 32:
+		return scalarMove32, true
+	case bank == isa.SGPRBank && bits == 64:
+		return scalarMove64, true
+	case bank == isa.VGPRBank && bits == 32:
+		return vectorMove32, true
+	}
+	return vectorMove64, bank == isa.VGPRBank && bits == 64 && p.Has(vectorMove64)
 }
 
 func (p *processor) Materialize(bank mir.Bank, bits int, value uint64) (mir.Opcode, mir.Operand, bool) {

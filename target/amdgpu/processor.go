@@ -75,12 +75,19 @@ func (p *processor) Spec() target.Spec { return p.spec }
 
 func (p *processor) Lanes() int { return p.gpu.Lanes }
 
-func (p *processor) Exec() mir.Reg {
-	if p.Lanes() == 32 {
+func (p *processor) Exec() mir.Reg { return p.AtWaveWidth(isa.Exec) }
+
+func (p *processor) AtWaveWidth(r mir.Reg) mir.Reg {
+	switch {
+	case p.Lanes() == 32 && r == isa.Exec:
 		return isa.ExecLo
+	case p.Lanes() == 32 && r == isa.VCC:
+		return isa.VCCLo
 	}
-	return isa.Exec
+	return r
 }
+
+func (p *processor) IsEncoded(op mir.Opcode) bool { return p.Has(op) && !isa.Describe(op).Unencoded }
 
 func (p *processor) Has(op mir.Opcode) bool {
 	d := isa.Describe(op)
@@ -122,18 +129,18 @@ func (p *processor) expands(d *isa.Instr) bool {
 func (p *processor) AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand {
 	d := isa.Describe(op)
 	for _, r := range d.ImplicitDefs {
-		operands = append(operands, mir.Operand{Reg: p.atWaveSize(r), Flags: mir.Implicit | mir.Def})
+		operands = append(operands, mir.Operand{Reg: p.implicitReg(r), Flags: mir.Implicit | mir.Def})
 	}
 	for _, r := range d.ImplicitUses {
-		operands = append(operands, mir.Operand{Reg: p.atWaveSize(r), Flags: mir.Implicit})
+		operands = append(operands, mir.Operand{Reg: p.implicitReg(r), Flags: mir.Implicit})
 	}
 	return operands
 }
 
-// atWaveSize narrows an implicit VCC as llc does. It leaves an implicit EXEC whole.
-func (p *processor) atWaveSize(r mir.Reg) mir.Reg {
-	if r == isa.VCC && p.Lanes() == 32 {
-		return isa.VCCLo
+// implicitReg narrows an implicit VCC as llc does. It leaves an implicit EXEC whole.
+func (p *processor) implicitReg(r mir.Reg) mir.Reg {
+	if r == isa.Exec {
+		return r
 	}
-	return r
+	return p.AtWaveWidth(r)
 }

@@ -1,0 +1,39 @@
+package amdgpu
+
+import (
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+)
+
+func operandHooks() []*target.Hook {
+	return []*target.Hook{
+		target.Predicate("is_sgpr", "Whether x is a scalar register or a copy of one, and so the same in every lane.", isSGPR),
+		target.Predicate("is_scalar", "Whether the scalar unit can supply x: it is a constant, or is_sgpr(x).",
+			func(s target.Site, x target.Arg) bool {
+				_, constant := s.Constant(x.Operand, x.At)
+				return constant || isSGPR(s, x)
+			}),
+		bankHook("is_vgpr", "VGPR", isa.VGPRBank),
+		bankHook("is_agpr", "AGPR", isa.AGPRBank),
+	}
+}
+
+func isSGPR(s target.Site, x target.Arg) bool {
+	if inBank(s, x.Operand, isa.SGPRBank) {
+		return true
+	}
+	source, _ := s.Source(x.Operand, x.At)
+	return inBank(s, source, isa.SGPRBank)
+}
+
+func bankHook(name, kind string, bank mir.Bank) *target.Hook {
+	hook := target.Predicate(name, "Whether x itself is in the "+kind+" bank, whatever it is a copy of.",
+		func(s target.Site, x target.Arg) bool { return inBank(s, x.Operand, bank) })
+	hook.Reads = target.ReadsShapes
+	return hook
+}
+
+func inBank(s target.Site, o mir.Operand, bank mir.Bank) bool {
+	return o.IsReg() && s.Processor().(*processor).valueBank(s.Function(), o.Reg) == bank
+}
