@@ -107,7 +107,8 @@ func (p *processor) Has(op mir.Opcode) bool {
 
 // expands reports whether llc replaces an opcode that has no encoding with ones that exist here.
 func (p *processor) expands(d *isa.Instr) bool {
-	switch name := d.Name; {
+	name := d.Name
+	switch {
 	case hasPrefix(name, "S_MUL_U64_U32_PSEUDO", "S_MUL_I64_I32_PSEUDO"):
 		return p.gpu.Generation >= 12
 	case hasPrefix(name, "V_MAX_BF16_PSEUDO", "V_FMA_MIX_BF16_t16"):
