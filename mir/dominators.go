@@ -131,3 +131,6 @@ func (f *semiForest) eval(v int32) int32 {
 	}
 	return nodes[v].best
 }
+
+// Preorder is b's place in a walk of the tree that visits each block before those it dominates.
+func (d *Dominators) Preorder(b *Block) int { return int(d.spans[b.ID].start) }

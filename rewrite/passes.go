@@ -58,9 +58,17 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 	if err := r.use(pass); err != nil {
 		return err
 	}
-	switch pass {
+	stuck := drivers[pass](r)
+	if stuck == nil {
+		return nil
 	}
-	return fmt.Errorf("the %s pass has no driver", pass)
+	f := r.flow.Func
+	return &Unfinished{Pass: pass, Function: f.Name, Line: int(stuck.Line), Instr: f.Names.OpcodeName(stuck.Op)}
+}
+
+// drivers run the lowering passes. Each returns the instruction that no rule covers, or nil.
+var drivers = map[dsl.Pass]func(*Rewriter) *mir.Instr{
+	dsl.Divergence: (*Rewriter).lowerDivergence,
 }
 
 // Unfinished reports an instruction that a lowering pass could not lower.

@@ -4,6 +4,7 @@ import (
 	"rwc/mir"
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
+	"rwc/target/uniformity"
 )
 
 func operandHooks() []*target.Hook {
@@ -14,6 +15,8 @@ func operandHooks() []*target.Hook {
 				_, constant := s.Constant(x.Operand, x.At)
 				return constant || isSGPR(s, x)
 			}),
+		target.Predicate("is_uniform", "Whether x is the same in all lanes active at the root, whatever register holds it.",
+			uniformity.IsUniform),
 		bankHook("is_vgpr", "VGPR", isa.VGPRBank),
 		bankHook("is_agpr", "AGPR", isa.AGPRBank),
 	}

@@ -1,0 +1,95 @@
+// Package divergence finds where generic MIR needs lane masks, and puts the
+// PHIs, copies and merges there. What a merge becomes is left to rules. It may
+// import mir, target and target/uniformity.
+package divergence
+
+import (
+	"slices"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/uniformity"
+)
+
+type lowering struct {
+	f    *mir.Function
+	p    target.Processor
+	info *uniformity.Info
+	mask mir.RegInfo
+	// merges are made by target.Lanewise.LaneMerge.
+	merges []*mir.Instr
+	post   *mir.PostDominators
+}
+
+var boolean = mir.Scalar(1)
+
+// Lower makes every value of f right for lanes that diverge, and returns the
+// merge instructions that it added.
+func Lower(f *mir.Function, p target.Processor) []*mir.Instr {
+	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
+		return nil
+	}
+	l := &lowering{f: f, p: p, info: uniformity.Analyze(f, p)}
+	l.mask = mir.RegInfo{Class: p.ClassFor(p.PhysBank(p.Exec()), p.Lanes()), Type: boolean}
+	var phis []*mir.Instr
+	for _, b := range f.Blocks {
+		for in := b.First; in != nil && in.IsPHI(); in = in.Next {
+			if r := in.Operands[0].Reg; in.Op == mir.GPHI && f.Reg(r).Type == boolean && l.info.IsDivergent(r) {
+				phis = append(phis, in)
+			}
+		}
+	}
+	l.pinEscapingValues()
+	l.mergeEscapingConditions()
+	for _, phi := range phis {
+		l.lowerPHI(phi)
+	}
+	return l.merges
+}
+
+func (l *lowering) newMask() mir.Reg { return l.f.NewReg(l.mask) }
+
+func (l *lowering) insert(b *mir.Block, before *mir.Instr, op mir.Opcode, operands ...mir.Operand) *mir.Instr {
+	in := l.f.NewInstr(op, operands...)
+	l.f.Insert(b, before, in)
+	return in
+}
+
+// insertAfterDef adds a copy of r, with any further operands, as early as it can go.
+func (l *lowering) insertAfterDef(result, r mir.Reg, more ...mir.Operand) {
+	b, before := l.f.Blocks[0], l.f.Blocks[0].First
+	if def := l.f.Def(r); def != nil {
+		b, before = def.Block, def.Next
+	}
+	for before != nil && before.IsPHI() {
+		before = before.Next
+	}
+	l.insert(b, before, mir.COPY, slices.Concat([]mir.Operand{mir.Result(result), mir.Use(r)}, more)...)
+}
+
+// undefinedAtEnd returns a new mask that has no value yet when control leaves b.
+func (l *lowering) undefinedAtEnd(b *mir.Block) mir.Reg {
+	r := l.newMask()
+	l.insert(b, b.FirstTerminator(), mir.ImplicitDef, mir.Result(r))
+	return r
+}
+
+// mergeAtEnd defines result, before b's terminators, as current in the active
+// lanes and previous in the others.
+func (l *lowering) mergeAtEnd(b *mir.Block, result, previous, current mir.Reg) {
+	previousMask, currentMask := l.newMask(), l.newMask()
+	l.insertAfterDef(previousMask, previous)
+	l.insertAfterDef(currentMask, current)
+	merge := l.p.LaneMerge(l.f, result, previousMask, currentMask)
+	l.f.Insert(b, b.FirstTerminator(), merge)
+	l.merges = append(l.merges, merge)
+}
+
+func (l *lowering) replaceRead(user *mir.Instr, old, with mir.Reg) {
+	for i, o := range user.Operands {
+		if o.IsVirtual() && o.Reg == old && !o.IsDef() {
+			o.Reg = with
+			l.f.SetOperand(user, i, o)
+		}
+	}
+}
