@@ -100,6 +100,9 @@ type Rewriter struct {
 type Options struct {
 	// IgnoreCost lets rules fire that make the code no better, so that they can be tested.
 	IgnoreCost bool
+	// Partial lets a lowering pass skip the instructions that no rule covers and
+	// keep the rest of its work, so that one rule can be tested alone.
+	Partial bool
 	// Exhaustive tries every pattern rooted at an opcode instead of asking the
 	// decision tree, so that OnRefusal also hears of those that do not match.
 	Exhaustive bool

@@ -1,0 +1,31 @@
+package rewrite
+
+import (
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// The checkers reason about rules outside any pass. These functions give them
+// the engine's own answers.
+
+// SiteAt is what hooks would see if a rule were tried at root.
+func SiteAt(fl *flow.Flow, root *mir.Instr) target.Site {
+	s := newScope(fl)
+	s.root = root
+	return s
+}
+
+// DeclareResult is the declaration that result i of op gets in e's replacement,
+// or zero if it gets none. Former bore the result's name before, and a type
+// that written gives must be a constant.
+func DeclareResult(fl *flow.Flow, e *dsl.Expansion, op mir.Opcode, i int, written *dsl.Result, former mir.Operand, operands []mir.Operand) mir.RegInfo {
+	p := plan{scope: newScope(fl), pass: e.Rule.Pass}
+	p.expansion = e
+	sources := make([]source, len(operands))
+	for j, o := range operands {
+		sources[j].Operand = o
+	}
+	return p.inferResult(op, i, written, former, sources)
+}
