@@ -42,6 +42,9 @@ type Rule struct {
 	// Expansions has one entry for each choice of `for` rows and of sub-pattern
 	// alternatives, in the order in which they are tried.
 	Expansions []*Expansion
+	// FalseGuard is the first guard that ruled out an expansion before any match.
+	// It explains a rule that has no expansions.
+	FalseGuard *Expr
 }
 
 // Expansion is one flat pattern with its guards and its replacement.
@@ -186,6 +189,8 @@ type Call struct {
 // CallArg is one argument; the hook's parameter says which field counts.
 type CallArg struct {
 	Operand Source
-	Number  Expr
-	Word    string
+	// Elements, if not nil, takes the place of Operand for a list of fixed length.
+	Elements []Source
+	Number   Expr
+	Word     string
 }

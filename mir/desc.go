@@ -41,6 +41,8 @@ type OperandDesc struct {
 	// Bits is the width of the value read or written: LaneMaskBits for a lane
 	// mask, and zero for a field of the encoding or an operand of any width.
 	Bits int
+	// FloatBits is the width of the IEEE number that a source is read as, or zero.
+	FloatBits int
 	// TakesReg and TakesImm are both set for a source that may be a constant.
 	TakesReg, TakesImm bool
 	// TiedTo is the result that must share this source's register, or -1.

@@ -48,6 +48,18 @@ func (s *scope) input(id int) uint64 {
 	return answer
 }
 
+func (s *scope) listArgument(written *dsl.CallArg) []flow.Value {
+	if written.Elements == nil {
+		values, _ := s.list(written.Operand.Ref)
+		return values
+	}
+	values := make([]flow.Value, len(written.Elements))
+	for i := range values {
+		values[i], _ = s.operand(&written.Elements[i])
+	}
+	return values
+}
+
 // pushArgs evaluates the arguments of call onto s.args, and returns where they start.
 func (s *scope) pushArgs(call *dsl.Call) int {
 	start := len(s.args)
@@ -59,8 +71,7 @@ func (s *scope) pushArgs(call *dsl.Call) int {
 			v, _ := s.operand(&written.Operand)
 			arg.Operand, arg.At = v.Operand, v.At
 		case target.List:
-			values, _ := s.list(written.Operand.Ref)
-			for _, v := range values {
+			for _, v := range s.listArgument(written) {
 				arg.Operands, arg.At = append(arg.Operands, v.Operand), v.At
 			}
 		case target.Word:

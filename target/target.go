@@ -30,6 +30,8 @@ type Target interface {
 
 // Registers describes the register file.
 type Registers interface {
+	// Vocabulary lists names for suggestions and completion.
+	Vocabulary() Vocabulary
 	// Condition is the flag that scalar compares set: SCC.
 	Condition() mir.Reg
 	// Overlaps reports whether two physical registers share any bit.
@@ -54,6 +56,11 @@ type Registers interface {
 	// SubRegSpan and SubRegAt convert between an index and its bits.
 	SubRegSpan(sub mir.SubReg) (offset, bits int)
 	SubRegAt(offset, bits int) (mir.SubReg, bool)
+}
+
+// Vocabulary holds the names of a register file, as MIR spells them.
+type Vocabulary struct {
+	Banks, Classes, SubRegs []string
 }
 
 // Commutation turns an instruction into an Opcode whose explicit operand i is

@@ -53,6 +53,17 @@ func (arch) Bank(name string) (mir.Bank, bool) {
 
 func (arch) BankName(b mir.Bank) string { return bankNames[b] }
 
+func (arch) Vocabulary() target.Vocabulary {
+	v := target.Vocabulary{Banks: bankNames[1:]}
+	for c := mir.Class(1); c < isa.NumClasses; c++ {
+		v.Classes = append(v.Classes, isa.ClassName(c))
+	}
+	for sub := 1; sub < isa.NumSubRegs(); sub++ {
+		v.SubRegs = append(v.SubRegs, isa.SubRegName(mir.SubReg(sub)))
+	}
+	return v
+}
+
 // pointerBits is the data layout's width for each address space.
 var pointerBits = [...]int{64, 64, 32, 32, 64, 32, 32, 160, 128, 192}
 

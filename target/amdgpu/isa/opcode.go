@@ -139,6 +139,9 @@ func (d *Instr) decodeOperand(i int, r *packed.Reader) {
 	}
 
 	desc.Name, desc.Bits, desc.TypeIndex = slot.Name, slot.bits(), -1
+	if slot.Format == F16 || slot.Format == F32 || slot.Format == F64 {
+		desc.FloatBits = slot.Format.Bits()
+	}
 	if desc.Name == "" {
 		desc.Name = d.positionalName(i)
 	}

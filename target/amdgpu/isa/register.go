@@ -70,6 +70,9 @@ func SubReg(name string) (mir.SubReg, bool) {
 // SubRegName returns the name of a subregister index.
 func SubRegName(sub mir.SubReg) string { return subRegNames.At(int(sub)) }
 
+// NumSubRegs is one more than the highest index.
+func NumSubRegs() int { return subRegNames.Len() }
+
 // SubRegSpan returns the bits that an index selects.
 func SubRegSpan(sub mir.SubReg) (offset, bits int) { return packed.SplitSpan(subRegSpans.At(int(sub))) }
 

@@ -1,0 +1,209 @@
+package dsl
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"rwc/dsl/syntax"
+	"rwc/target"
+	"rwc/term"
+)
+
+// HookSignature spells a hook as "log2(k bits) int".
+func HookSignature(hook *target.Hook) string {
+	params := spellings(hook.Params, func(p target.Param) string { return p.Name + " " + kindName(p.Kind) })
+	return hook.Name + "(" + strings.Join(slices.Collect(params), ", ") + ") " + kindName(hook.Result)
+}
+
+func kindName(kind target.Kind) string {
+	return [...]string{
+		target.Bool: "bool", target.Int: "int", target.Bits: "bits", target.U16: "u16", target.U32: "u32",
+		target.U64: "u64", target.Type: "type", target.Value: "operand", target.List: "list", target.Word: "word",
+	}[kind]
+}
+
+// hook finds the hook that e calls, and checks the number of arguments.
+func (b *builder) hook(e bound) *target.Hook {
+	name := b.callee(e)
+	hook := b.library.hooks[name.Text]
+	switch {
+	case hook == nil && b.definition(name) != nil:
+		b.fail(name.span(), "`%s` is a %s, not a function", name.Text, b.definition(name).item.Keyword)
+	case hook == nil:
+		b.unknown(name, "function", slices.Values(slices.Sorted(maps.Keys(b.library.hooks))), name.scope.file.visible("let"))
+	case len(e.Args) != len(hook.Params):
+		b.fail(e.span(), "`%s` takes %s, not %d", hook.Name, count(len(hook.Params), "argument"), len(e.Args)).
+			note("its form is: %s", HookSignature(hook))
+	default:
+		return hook
+	}
+	return nil
+}
+
+// call checks a hook that yields a number, a bool or a type.
+func (b *builder) call(e bound) value {
+	hook := b.hook(e)
+	if hook == nil {
+		return value{}
+	}
+	if hook.Operand != nil {
+		b.fail(e.span(), "`%s` yields an operand, not a number", hook.Name)
+		return value{}
+	}
+	call, firstBits, ok := b.arguments(e, hook)
+	switch {
+	case !ok:
+		return value{}
+	case hook.Name == "len" && call.Args[0].Elements != nil:
+		return intValue(uint64(len(call.Args[0].Elements)))
+	}
+	result := resultOf(hook.Result, firstBits)
+	if hook.Define == nil {
+		return value{result.kind, term.Var(result.bits, b.input(Input{Call: call}))}
+	}
+	args := make([]*term.Term, len(call.Args))
+	for i := range args {
+		args[i] = call.Args[i].Number.Term
+	}
+	return value{result.kind, term.Resize(hook.Define(args), result.bits)}
+}
+
+type resultType struct {
+	kind valueKind
+	bits int
+}
+
+func resultOf(kind target.Kind, firstBits int) resultType {
+	switch {
+	case kind == target.Bool:
+		return resultType{boolKind, 1}
+	case kind == target.Type:
+		return resultType{typeKind, 64}
+	case kind == target.U16:
+		return resultType{bitsKind, 16}
+	case kind == target.U32:
+		return resultType{bitsKind, 32}
+	case kind == target.U64:
+		return resultType{bitsKind, 64}
+	case kind == target.Bits && isBitVector(firstBits):
+		return resultType{bitsKind, firstBits}
+	}
+	return resultType{intKind, 64}
+}
+
+// arguments checks the arguments of a call. It also returns the width of the first, if that is known.
+func (b *builder) arguments(e bound, hook *target.Hook) (call *Call, firstBits int, ok bool) {
+	call, ok = &Call{Hook: hook, Args: make([]CallArg, len(e.Args))}, true
+	for i, param := range hook.Params {
+		arg, out, bits := e.arg(i), &call.Args[i], 0
+		switch param.Kind {
+		case target.Word:
+			out.Word = b.wordArgument(arg, param)
+		case target.Value:
+			out.Operand, bits = b.valueArgument(arg)
+		case target.List:
+			b.listArgument(arg, out)
+		default:
+			v := b.numberArgument(arg, param.Kind)
+			if out.Number, ok = b.finish(arg, v), ok && v.isValid(); v.kind == bitsKind {
+				bits = v.term.Bits
+			}
+		}
+		if i == 0 {
+			firstBits = bits
+		}
+	}
+	return call, firstBits, ok && !b.stopped
+}
+
+func (b *builder) numberArgument(e bound, kind target.Kind) value {
+	switch kind {
+	case target.Bool:
+		return b.condition(e)
+	case target.Type:
+		return b.typed(e, typeKind)
+	case target.Int:
+		return b.integer(e)
+	}
+	return b.typed(e, intKind)
+}
+
+// wordArgument takes a name with hyphens, such as a feature's, as it is written.
+func (b *builder) wordArgument(e bound, param target.Param) string {
+	e = b.settle(e)
+	word := strings.Trim(e.source(), `"`)
+	if param.Words != nil && !slices.Contains(param.Words(), word) {
+		b.fail(e.span(), "unknown %s `%s`", param.Name, word).suggest(word, slices.Values(param.Words()))
+	}
+	return word
+}
+
+func (b *builder) valueArgument(e bound) (Source, int) {
+	if name := b.resolve(e); name.Kind == syntax.Constant {
+		if v := b.variable(name); v.slot != noSlot {
+			return Source{Ref: Ref{Slot: v.slot}}, b.out.Names[v.slot].Bits
+		}
+	}
+	r := b.read(e, place{}, false)
+	if r.isMany() {
+		b.fail(e.span(), "`%s` is a list, but one operand is needed here", e.source())
+		return Source{}, 0
+	}
+	source := r.sources[0]
+	switch {
+	case source.Kind == NumberSource && !source.Number.IsInt:
+		return source, source.Number.Term.Bits
+	case source.Kind != NamedSource || len(b.out.Names) == 0:
+		return source, 0
+	case source.Sub != 0:
+		return source, b.subBits(source.Sub)
+	}
+	return source, b.out.Names[source.Ref.Slot].Bits
+}
+
+func (b *builder) listArgument(e bound, out *CallArg) {
+	switch r := b.read(e, place{}, false); {
+	case r.open:
+		out.Operand = r.sources[0]
+	case r.isFixedList:
+		out.Elements = append([]Source{}, r.sources...)
+	case !r.failed:
+		b.fail(e.span(), "`%s` is not a list", e.source())
+	}
+}
+
+// input returns the index of in among the expansion's inputs, adding it if it is new.
+func (b *builder) input(in Input) int {
+	b.work += len(b.out.Inputs) / 4
+	i := slices.IndexFunc(b.out.Inputs, func(known Input) bool { return known.Slot == in.Slot && sameCall(known.Call, in.Call) })
+	if i < 0 {
+		b.out.Inputs = append(b.out.Inputs, in)
+		return len(b.out.Inputs) - 1
+	}
+	return i
+}
+
+func sameCall(a, b *Call) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Hook == b.Hook && slices.EqualFunc(a.Args, b.Args, func(a, b CallArg) bool {
+		return a.Word == b.Word && sameExpr(&a.Number, &b.Number) && sameSource(a.Operand, b.Operand) &&
+			slices.EqualFunc(a.Elements, b.Elements, sameSource)
+	})
+}
+
+func sameSource(a, b Source) bool {
+	return a.Kind == b.Kind && a.Sub == b.Sub && a.Exact == b.Exact && a.Ref.Slot == b.Ref.Slot &&
+		sameExpr(a.Ref.Index, b.Ref.Index) && sameExpr(a.Ref.End, b.Ref.End) &&
+		sameExpr(&a.Number, &b.Number) && sameCall(a.Call, b.Call)
+}
+
+func sameExpr(a, b *Expr) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Term == b.Term || reflect.DeepEqual(a.Term, b.Term)
+}

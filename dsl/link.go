@@ -1,0 +1,77 @@
+package dsl
+
+import "slices"
+
+// link joins each source to the instruction that defines it, and orders the
+// pattern so that the root, which nothing reads, comes last.
+func (b *builder) link() {
+	pattern := b.out.Pattern
+	isRead := make([]bool, len(pattern))
+	for i := range pattern {
+		m := &pattern[i]
+		for j := m.NumDefs; j < len(m.Operands); j++ {
+			if hole := &m.Operands[j]; hole.Kind == ValueHole || hole.Kind == ListHole {
+				hole.From = b.variables[hole.Slot].definedBy
+			}
+		}
+		m.eachLink(func(from *int) { isRead[*from] = true })
+	}
+	order, ok := b.definitionsFirst()
+	if !ok {
+		return
+	}
+	for _, i := range order[:len(order)-1] {
+		if !isRead[i] {
+			b.failInRow(b.lines[i].span, "this instruction does not lead to the root").
+				note("the root is the last instruction; each other one needs a later one to read its result or its SCC")
+		}
+	}
+	if !slices.IsSorted(order) {
+		b.reorder(order)
+	}
+}
+
+// eachLink visits the indexes of the instructions that m reads.
+func (m *Match) eachLink(visit func(from *int)) {
+	for i := range m.Operands {
+		if m.Operands[i].From >= 0 {
+			visit(&m.Operands[i].From)
+		}
+	}
+	if m.ConditionFrom >= 0 {
+		visit(&m.ConditionFrom)
+	}
+}
+
+// definitionsFirst keeps the written order, except where a sub-pattern that
+// defines a value is named after the line that reads it.
+func (b *builder) definitionsFirst() (order []int, ok bool) {
+	started := make([]bool, len(b.lines))
+	var visit func(i *int)
+	visit = func(i *int) {
+		if !started[*i] {
+			started[*i] = true
+			b.out.Pattern[*i].eachLink(visit)
+			order = append(order, *i)
+		} else if !slices.Contains(order, *i) {
+			b.fail(b.lines[*i].span, "this instruction depends on its own result").
+				note("a repeated name is the same value; give the result a name of its own")
+		}
+	}
+	for i := range b.lines {
+		visit(&i)
+	}
+	return order, !b.failed
+}
+
+func (b *builder) reorder(order []int) {
+	pattern, lines := slices.Clone(b.out.Pattern), slices.Clone(b.lines)
+	move := func(index *int) { *index = slices.Index(order, *index) }
+	for to, from := range order {
+		b.out.Pattern[to], b.lines[to] = pattern[from], lines[from]
+		b.out.Pattern[to].eachLink(move)
+	}
+	for _, v := range b.variables {
+		move(&v.definedBy)
+	}
+}

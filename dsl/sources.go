@@ -1,0 +1,146 @@
+package dsl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ShippedPrefix starts the name of every shipped file.
+const ShippedPrefix = "rwc/"
+
+// maxFileSize is far above any rules file that people write.
+const maxFileSize = 16 << 20
+
+// Sources say where rules come from.
+type Sources struct {
+	// Paths name files, of any extension, and folders, which are searched for
+	// .rules files. With none, the shipped rules serve.
+	Paths []string
+	// Shipped holds a folder for each pass. It may be nil.
+	Shipped fs.FS
+	// Texts stand in for the files of those paths, which need not exist.
+	Texts map[string]string
+}
+
+// location is a file on disk or among the shipped ones.
+type location struct {
+	name    string
+	shipped bool
+}
+
+// identity is the same for every spelling of one path.
+func (l location) identity() location {
+	if !l.shipped {
+		if absolute, err := filepath.Abs(l.name); err == nil {
+			l.name = absolute
+		}
+	}
+	return l
+}
+
+// imported is the file that `import "name"` in l names.
+func (l location) imported(name string) location {
+	switch {
+	case strings.HasPrefix(name, ShippedPrefix):
+		return location{path.Clean(name), true}
+	case l.shipped:
+		return location{path.Join(path.Dir(l.name), name), true}
+	case filepath.IsAbs(name):
+		return location{name: name}
+	}
+	return location{name: filepath.Join(filepath.Dir(l.name), name)}
+}
+
+// Files lists the files that path stands for as a RULES argument.
+func Files(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	names, err := rulesIn(os.DirFS(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%s: no .rules files in this folder", path)
+	}
+	for i, name := range names {
+		names[i] = filepath.Join(path, name)
+	}
+	return names, nil
+}
+
+// rulesIn skips hidden files and folders, where editors keep their copies.
+func rulesIn(folder fs.FS) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if !hidden && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".rules") {
+			names = append(names, name)
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return names, err
+}
+
+func (s *Sources) list() ([]location, error) {
+	var found []location
+	if len(s.Paths) == 0 && s.Shipped != nil {
+		names, err := rulesIn(s.Shipped)
+		for _, name := range names {
+			found = append(found, location{ShippedPrefix + name, true})
+		}
+		return found, err
+	}
+	for _, path := range s.Paths {
+		names, err := Files(path)
+		if _, held := s.Texts[path]; err != nil && !held {
+			return nil, err
+		}
+		for _, name := range names {
+			found = append(found, location{name: name})
+		}
+	}
+	return found, nil
+}
+
+func (s *Sources) read(l location) (string, error) {
+	if l.shipped {
+		if s.Shipped == nil {
+			return "", fs.ErrNotExist
+		}
+		text, err := fs.ReadFile(s.Shipped, strings.TrimPrefix(l.name, ShippedPrefix))
+		return string(text), err
+	}
+	if text, held := s.Texts[l.name]; held {
+		return text, nil
+	}
+	return ReadFile(l.name)
+}
+
+// ReadFile reads a rules file, or refuses one that is too large.
+func ReadFile(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if len(text) > maxFileSize {
+		err = &fs.PathError{Op: "read", Path: path, Err: errors.New("a rules file may hold at most 16 MiB")}
+	}
+	return string(text), err
+}
