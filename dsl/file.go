@@ -63,11 +63,25 @@ func (f *file) parse(item *syntax.Item) parsed {
 	if err == nil {
 		return parsed{item: item, declaration: declaration}
 	}
+	return parsed{item: item, problem: f.syntaxProblem(err)}
+}
+
+func (f *file) syntaxProblem(err *syntax.Error) *problem {
 	p := span{f, err.Pos, err.Length}.problem("%s", err.Message).suggest(err.Misspelt, slices.Values(syntax.Keywords))
 	if err.Note != "" {
 		p.note("%s", err.Note)
 	}
-	return parsed{item: item, problem: p}
+	return p
+}
+
+// Format returns the text of a rules file in the canonical layout, or its syntax errors.
+func Format(name, text string) (string, error) {
+	formatted, errs := syntax.Format(name, text)
+	f := &file{location: location{name: name}, text: text}
+	for _, err := range errs {
+		f.report(f.syntaxProblem(err))
+	}
+	return formatted, gather(f.problems)
 }
 
 // declare parses all but the rules, which an importer does not need.

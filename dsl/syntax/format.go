@@ -1,0 +1,54 @@
+package syntax
+
+import "slices"
+
+// Format lays out a file. It changes only white space, and drops a comma that
+// ends a list of rows. Where the author broke a long statement, the break stays.
+func Format(file, text string) (string, []*Error) {
+	var errs []*Error
+	for _, item := range Split(file, text) {
+		if _, err := item.Parse(); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	if errs != nil {
+		return "", errs
+	}
+	formatted := layOut(text)
+	before, after := meaningful(text), meaningful(formatted)
+	for i := range before {
+		if i >= len(after) || before[i].text != after[i].text {
+			return "", []*Error{{Pos: before[i].pos(file), Message: "this would read differently in the usual layout; add parentheses"}}
+		}
+	}
+	return formatted, nil
+}
+
+// meaningful lists the tokens that formatting must leave as they are.
+func meaningful(text string) []token {
+	tokens, _ := split(text)
+	return slices.DeleteFunc(tokens, func(t token) bool { return t.isTrivia() || t.text == "," })
+}
+
+func layOut(text string) string {
+	tokens, starts := split(text)
+	p := printer{tokens: tokens}
+	for i := range tokens {
+		t := &tokens[i]
+		if p.startsDeclaration = len(starts) > 0 && starts[0] == i; p.startsDeclaration {
+			starts = starts[1:]
+		}
+		switch {
+		case t.kind == eolToken:
+			p.breakLine = true
+		case t.kind == commentToken:
+			p.comment(i, starts)
+		case t.text != "," || !p.endsRows(i, starts):
+			p.token(i)
+		}
+	}
+	if p.last != nil {
+		p.put("\n")
+	}
+	return p.out.String()
+}
