@@ -9,4 +9,7 @@ require (
 	github.com/hashicorp/go-multierror v1.1.1
 )
 
-require github.com/hashicorp/errwrap v1.0.0 // indirect
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	github.com/hashicorp/errwrap v1.0.0 // indirect
+)

@@ -41,6 +41,9 @@ type Processor interface {
 	// ImmediateValue is the bit-vector that the immediate operand i supplies,
 	// unless the hardware's reading of it is in doubt.
 	ImmediateValue(in *mir.Instr, i int) (uint64, bool)
+	// FieldRange bounds explicit operand i, a field of the encoding. Check refuses
+	// every value outside the bounds, and may refuse some within.
+	FieldRange(op mir.Opcode, i int) (low, high int64, ok bool)
 	// Check judges an instruction whose operands each fit their place as a
 	// whole: constant bus, literal count, fields. It returns nil if it is legal.
 	Check(f *mir.Function, in *mir.Instr) *Illegal

@@ -52,37 +52,63 @@ func (j judge) fields() *target.Illegal {
 
 // fieldHolds reports whether field i can be v. It allows anything in a field that it does not know.
 func (p *processor) fieldHolds(d *isa.Instr, i int, v int64) bool {
-	upTo := func(most int64) bool { return v >= 0 && v <= most }
+	if low, high, ok := p.FieldRange(d.Opcode, i); ok && (v < low || v > high) {
+		return false
+	}
 	if n := slices.Index(d.Mods[:], i); n >= 0 {
 		return v&^modifierMask(d, n) == 0
 	}
 	switch d.Slots[i].Name {
-	case "clamp":
-		return v == 0 || v == 1 && p.clamps(d)
-	case "omod":
-		return v == 0 || upTo(3) && (!d.In(isa.SDWA) || p.gpu.Has(featureSDWAOmod))
-	case "gds":
-		return v == 0 || (v == 1 || v == -1) && p.gpu.Has(featureGDS)
-	case "dst_sel", "src0_sel", "src1_sel":
-		return upTo(sdwaDword)
-	case "dst_unused":
-		return upTo(2)
-	case "byte_sel":
-		return upTo(3)
-	case "row_mask", "bank_mask", "dmask", "op_sel", "op_sel_hi", "neg_lo", "neg_hi":
-		return upTo(15)
-	case "offset0", "offset1", "bitop3":
-		return upTo(math.MaxUint8)
 	case "dpp_ctrl":
 		return p.hasLanePattern(v)
 	case "cpol":
 		return v&^p.cachePolicyMask() == 0
 	case "offset":
-		return !d.In(isa.Memory) || p.offsetFits(d, v)
-	case "simm16":
-		return simm16Holds(d, v)
+		return v >= 0 || v%4 == 0 || !d.In(isa.FlatScratch) || !p.gpu.Has(featureOddScratchBug)
 	}
 	return true
+}
+
+func (p *processor) FieldRange(op mir.Opcode, i int) (low, high int64, ok bool) {
+	d := isa.Describe(op)
+	if d == nil || i >= len(d.Slots) || !d.In(isa.Encodings) {
+		return 0, 0, false
+	}
+	if n := slices.Index(d.Mods[:], i); n >= 0 {
+		return 0, modifierMask(d, n), true
+	}
+	switch d.Slots[i].Name {
+	case "clamp":
+		return 0, onlyIf(p.clamps(d), 1), true
+	case "omod":
+		return 0, onlyIf(!d.In(isa.SDWA) || p.gpu.Has(featureSDWAOmod), 3), true
+	case "gds": // an i1, which llc prints as 1 or as -1
+		return onlyIf(p.gpu.Has(featureGDS), -1), onlyIf(p.gpu.Has(featureGDS), 1), true
+	case "dst_sel", "src0_sel", "src1_sel":
+		return 0, sdwaDword, true
+	case "dst_unused":
+		return 0, 2, true
+	case "byte_sel":
+		return 0, 3, true
+	case "row_mask", "bank_mask", "dmask", "op_sel", "op_sel_hi", "neg_lo", "neg_hi":
+		return 0, 15, true
+	case "offset0", "offset1", "bitop3":
+		return 0, math.MaxUint8, true
+	case "offset":
+		bits, signed := p.offsetField(d)
+		return onlyIf(signed, -1<<bits), 1<<bits - 1, d.In(isa.Memory)
+	case "simm16":
+		low, high = simm16Range(d)
+		return low, high, true
+	}
+	return 0, 0, false
+}
+
+func onlyIf(allowed bool, bound int64) int64 {
+	if allowed {
+		return bound
+	}
+	return 0
 }
 
 // modifierMask is the modifiers that source n can have.
@@ -140,24 +166,21 @@ func (p *processor) cachePolicyMask() int64 {
 	return glc | slc
 }
 
-func simm16Holds(d *isa.Instr, v int64) bool {
+func simm16Range(d *isa.Instr) (low, high int64) {
 	switch {
 	case !d.In(isa.SOPK):
-		return fitsBits(v, 16)
+		return math.MinInt16, math.MaxUint16
 	case strings.HasPrefix(d.Name, "S_CMPK") && strings.HasSuffix(d.Name, "_U32"), strings.HasPrefix(d.Name, "S_GETREG"):
-		return v >= 0 && v <= math.MaxUint16
+		return 0, math.MaxUint16
 	}
-	return v == signExtended(v, 16)
+	return math.MinInt16, math.MaxInt16
 }
 
 // offsetFits reports whether a memory instruction's offset operand can be v. That
 // of a scalar load counts dwords before GFX8; all others count bytes.
 func (p *processor) offsetFits(d *isa.Instr, v int64) bool {
-	bits, signed := p.offsetField(d)
-	if v < 0 && d.In(isa.FlatScratch) && v%4 != 0 && p.gpu.Has(featureOddScratchBug) {
-		return false
-	}
-	return v < 1<<bits && (v >= 0 || signed && v >= -1<<bits)
+	i := d.Index("offset")
+	return i >= 0 && p.fieldHolds(d, i, v)
 }
 
 // offsetField gives the bits of an offset, without its sign, and whether it may be negative.
