@@ -38,7 +38,7 @@ func TestEveryNameIsFound(t *testing.T) {
 func TestSignatures(t *testing.T) {
 	for name, want := range map[string]string{
 		"S_CSELECT_B64":             "sdst:64 src0:64# src1:64# uses scc",
-		"V_ADDC_U32_e64":            "vdst:32 sdst:-1 src0:32# src1:32# src2:-1# clamp# uses exec",
+		"V_ADDC_U32_e64":            "vdst:32 sdst:-1 src0:32# src1:32# src2:-1 clamp# uses exec",
 		"V_FMAC_F32_e32":            "vdst:32 src0:32# src1:32 src2:32=0 uses mode exec",
 		"V_MAD_U64_U32_gfx11_e64":   "vdst:64! sdst:-1 src0:32# src1:32# src2:64# clamp# uses exec",
 		"V_MOV_B32_dpp":             "vdst:32 old:32=0 src0:32 dpp_ctrl# row_mask# bank_mask# bound_ctrl# uses exec",
