@@ -53,7 +53,7 @@ func (p *printer) token(i int) {
 	t := &p.tokens[i]
 	switch {
 	case p.startsDeclaration:
-		p.separateDeclaration(t)
+		p.separateDeclaration(i)
 		p.keyword, p.inHeader, p.brokenHeader, p.depth = t.text, true, false, 0
 		p.startStatement(t, 0)
 	case t.text == "}":
@@ -110,7 +110,7 @@ func (p *printer) comment(i int, starts []int) {
 	case p.last != nil && !p.startsLine(t):
 		p.put(" ")
 	case p.depth == 0 && p.precedesDeclaration(i, starts):
-		p.separateDeclaration(t)
+		p.separateDeclaration(i)
 	case p.breakLine || p.precedesStatement(i):
 		p.newLine(p.keepsBlankLine(t), p.statementColumn())
 	default:
@@ -141,13 +141,17 @@ func (p *printer) precedesStatement(i int) bool {
 }
 
 // separateDeclaration starts the line of a declaration, or of a comment above one.
-func (p *printer) separateDeclaration(t *token) {
+func (p *printer) separateDeclaration(i int) {
 	if p.last == nil {
 		return
 	}
 	afterCode := p.previous != nil && p.last.line <= p.previous.line
-	differs := t.kind != commentToken && t.text != p.keyword && (t.text == "rule" || t.text == "pattern" || p.keyword == "pass")
-	p.newLine(p.hasGap(t) || p.hasBody || afterCode && differs, 0)
+	differs := p.keyword == "pass"
+	if next := p.afterComments(i); next < len(p.tokens) {
+		keyword := p.tokens[next].text
+		differs = differs || keyword != p.keyword && keyword != "set" && keyword != "let" || p.keyword == "import" && keyword != "import"
+	}
+	p.newLine(p.hasGap(&p.tokens[i]) || p.hasBody || afterCode && differs, 0)
 	p.hasBody = false
 }
 
