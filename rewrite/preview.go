@@ -3,6 +3,7 @@ package rewrite
 import (
 	"rwc/dsl"
 	"rwc/flow"
+	"rwc/matcher"
 	"rwc/mir"
 	"rwc/target"
 )
@@ -15,6 +16,13 @@ func SiteAt(fl *flow.Flow, root *mir.Instr) target.Site {
 	s := newScope(fl)
 	s.root = root
 	return s
+}
+
+// Evaluator computes e's expressions as if it had matched at root with these names.
+func Evaluator(fl *flow.Flow, e *dsl.Expansion, root *mir.Instr, names []matcher.Bound) func(*dsl.Expr) uint64 {
+	s := newScope(fl)
+	s.enter(e, root, names)
+	return s.eval
 }
 
 // DeclareResult is the declaration that result i of op gets in e's replacement,

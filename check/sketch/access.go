@@ -1,0 +1,65 @@
+package sketch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target"
+)
+
+// chooseAccesses gives each load and store a memory operand. The least
+// alignment that the guards allow covers the greater ones.
+func (s *Sketch) chooseAccesses() {
+	for i := range s.Lines {
+		line, m := &s.Lines[i], &s.Expansion.Pattern[i]
+		desc := s.describe(line)
+		if addressOperand(desc) < 0 && m.Mem == nil && (desc.Is(mir.Generic) || !desc.Is(mir.MayLoad|mir.MayStore)) {
+			continue
+		}
+		line.Mem = make([]mir.MemOperand, 1)
+		mem := &line.Mem[0]
+		narrow := [...]mir.Type{0, mir.Scalar(8), mir.Scalar(16)}
+		s.choose(len(narrow), func(answer int) bool {
+			if addressOperand(desc) < 0 {
+				if mem.Type = mir.Scalar(32); m.Mem != nil {
+					mem.Type, mem.AddrSpace = mir.Scalar(m.Mem.Bits), m.Mem.AddrSpace
+				}
+				return answer == 0
+			}
+			data := target.TypeOf(s.Func, line.Operands[0])
+			mem.Type, mem.AddrSpace = cmp.Or(narrow[answer], data), target.TypeOf(s.Func, line.Operands[addressOperand(desc)]).AddrSpace()
+			return sizeSuits(desc, data, mem.Type) && (m.Mem == nil || m.Mem.Bits == mem.Type.Bits() && m.Mem.AddrSpace == mem.AddrSpace)
+		})
+		s.choose(5, func(answer int) bool {
+			mem.BaseAlign = 1 << answer
+			return true
+		}).general = always
+		s.chooseFlags(desc, mem)
+	}
+}
+
+func sizeSuits(desc *mir.Desc, data, access mir.Type) bool {
+	extends := strings.HasSuffix(desc.Name, "EXTLOAD")
+	if access == data {
+		return !extends
+	}
+	return isInteger(data) && access.Bits() < data.Bits() && data.Bits() <= 32 &&
+		(extends || slices.Contains([]string{"G_LOAD", "G_STORE"}, desc.Name))
+}
+
+func (s *Sketch) chooseFlags(desc *mir.Desc, mem *mir.MemOperand) {
+	var direction mir.MemFlags
+	if desc.Is(mir.MayLoad) {
+		direction |= mir.Loads
+	}
+	if desc.Is(mir.MayStore) {
+		direction |= mir.Stores
+	}
+	flags := [...]mir.MemFlags{0, mir.Volatile, mir.Atomic, mir.Invariant}
+	s.choose(len(flags), func(answer int) bool {
+		mem.Flags = direction | flags[answer]
+		return flags[answer] != mir.Invariant || direction == mir.Loads
+	}).general = always
+}

@@ -1,0 +1,144 @@
+// Package sketch writes a rule's pattern as MIR, settling what the pattern
+// leaves open: types, banks, the lengths of lists, the memory access. Constants
+// stay open. The prover reasons about sketches, and instances are built from
+// them. It may import mir, term, target, flow, dsl, matcher and rewrite.
+package sketch
+
+import (
+	"iter"
+	"math/rand/v2"
+	"slices"
+
+	"rwc/dsl"
+	"rwc/flow"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// Sketch is one way for an expansion to match on one processor.
+type Sketch struct {
+	Expansion *dsl.Expansion
+	Processor target.Processor
+	// Func declares the registers. It has no blocks.
+	Func *mir.Function
+	Flow *flow.Flow
+	// Lines parallels the pattern.
+	Lines []Line
+	// Names has the operands that each name of the pattern stands for.
+	Names [][]mir.Operand
+
+	choices []choice
+	cells   []*cell
+	// open are the groups whose type the pattern does not state.
+	open []*group
+}
+
+// Line is one matched instruction. A constant's place is held by a register
+// where one is allowed, and by an opaque operand elsewhere.
+type Line struct {
+	*mir.Instr
+	// Holes and Roles parallel the explicit operands.
+	Holes []*dsl.Hole
+	Roles []Role
+}
+
+// Root is the last line.
+func (s *Sketch) Root() *Line { return &s.Lines[len(s.Lines)-1] }
+
+// Semantics gives the meanings of the processor's instructions.
+func (s *Sketch) Semantics() target.Semantics { return s.Processor.(target.Semantics) }
+
+// Types lists the types that were picked because the pattern states none.
+func (s *Sketch) Types() (types []mir.Type) {
+	for _, g := range s.open {
+		types = append(types, g.shape)
+	}
+	return types
+}
+
+// All yields the most general sketches: a value that may be in either bank is
+// taken to differ between lanes, unless a guard asks about its bank. Each is
+// valid until the next.
+func All(e *dsl.Expansion, p target.Processor) iter.Seq[*Sketch] { return sketches(e, p, nil) }
+
+// Shuffled yields every sketch, general or not, in random order.
+func Shuffled(e *dsl.Expansion, p target.Processor, random *rand.Rand) iter.Seq[*Sketch] {
+	return sketches(e, p, random)
+}
+
+func sketches(e *dsl.Expansion, p target.Processor, random *rand.Rand) iter.Seq[*Sketch] {
+	return func(yield func(*Sketch) bool) {
+		if !Suits(e, p) {
+			return
+		}
+		lengths := listLengths(e)
+		for _, i := range order(len(lengths), random) {
+			s, ok := outline(e, p, lengths[i])
+			if !ok {
+				continue
+			}
+			if _, more := s.settle(s.choices, random, yield); !more {
+				return
+			}
+		}
+	}
+}
+
+// Suits reports whether p has the opcodes of e's pattern, and passes the guards
+// that ask about the processor alone.
+func Suits(e *dsl.Expansion, p target.Processor) bool {
+	if slices.ContainsFunc(e.Pattern, func(m dsl.Match) bool { return !p.Has(m.Opcode) }) {
+		return false
+	}
+	s := Sketch{Expansion: e, Processor: p, Flow: &flow.Flow{Processor: p}}
+	return s.guardsAt(knowsProcessor)()
+}
+
+// choice is one open question with n answers.
+type choice struct {
+	n int
+	// pick applies an answer, and reports whether the sketch is still plausible.
+	pick func(answer int) bool
+	// general, if set, tells whether the first answer that works covers the later ones.
+	general func() bool
+}
+
+func (s *Sketch) choose(n int, pick func(int) bool) *choice {
+	s.choices = append(s.choices, choice{n: n, pick: pick})
+	return &s.choices[len(s.choices)-1]
+}
+
+// require drops the sketches in which the choices so far fail a test.
+func (s *Sketch) require(holds func() bool) { s.choose(1, func(int) bool { return holds() }) }
+
+func always() bool { return true }
+
+// settle yields a sketch for each plausible way of answering the choices.
+func (s *Sketch) settle(choices []choice, random *rand.Rand, yield func(*Sketch) bool) (found, more bool) {
+	if len(choices) == 0 {
+		return true, yield(s)
+	}
+	c := &choices[0]
+	for _, answer := range order(c.n, random) {
+		if !c.pick(answer) {
+			continue
+		}
+		worked, more := s.settle(choices[1:], random, yield)
+		found = found || worked
+		if !more || worked && random == nil && c.general != nil && c.general() {
+			return found, more
+		}
+	}
+	return found, true
+}
+
+func order(n int, random *rand.Rand) []int {
+	if random != nil {
+		return random.Perm(n)
+	}
+	indexes := make([]int, n)
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
+}
