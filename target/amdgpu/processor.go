@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"rwc/mir"
 	"rwc/target"
@@ -13,7 +14,6 @@ import (
 var (
 	featureAlignedVGPRs = isa.MustFeature("vgpr-align2")
 	featureRealTrue16   = isa.MustFeature("real-true16")
-	featureTrue16       = isa.MustFeature("true16")
 	featureMAI          = isa.MustFeature("mai-insts")
 )
 
@@ -24,6 +24,8 @@ type processor struct {
 	// usualClasses is indexed by bank and number of dwords.
 	usualClasses [len(bankNames)][maxTupleDwords + 1]mir.Class
 	narrowed     sync.Map // narrowing -> mir.Class
+	// opcodes has two bits for each: whether Has has answered, and its answer.
+	opcodes [isa.NumOpcodes/16 + 1]atomic.Uint32
 }
 
 // Subtarget returns the features of a processor of this target.
@@ -85,46 +87,6 @@ func (p *processor) AtWaveWidth(r mir.Reg) mir.Reg {
 		return isa.VCCLo
 	}
 	return r
-}
-
-func (p *processor) IsEncoded(op mir.Opcode) bool { return p.Has(op) && !isa.Describe(op).Unencoded }
-
-func (p *processor) Has(op mir.Opcode) bool {
-	d := isa.Describe(op)
-	if d == nil || !p.gpu.Encodes(d) {
-		return false
-	}
-	// The assembler cannot tell these apart, since they share encodings.
-	switch name := d.Name; {
-	case strings.Contains(name, "_t16") && !p.gpu.Has(featureRealTrue16),
-		strings.Contains(name, "_fake16") && !p.gpu.Has(featureTrue16),
-		strings.HasSuffix(name, "_agpr") && !p.gpu.Has(featureMAI),
-		d.In(isa.DS) && strings.HasSuffix(name, "_gfx9") && p.gpu.Generation < 9:
-		return false
-	}
-	return !d.Unencoded || p.expands(d)
-}
-
-// expands reports whether llc replaces an opcode that has no encoding with ones that exist here.
-func (p *processor) expands(d *isa.Instr) bool {
-	name := d.Name
-	switch {
-	case hasPrefix(name, "S_MUL_U64_U32_PSEUDO", "S_MUL_I64_I32_PSEUDO"):
-		return p.gpu.Generation >= 12
-	case hasPrefix(name, "V_MAX_BF16_PSEUDO", "V_FMA_MIX_BF16_t16"):
-		return p.gpu.Has(isa.MustFeature("gfx1250-insts"))
-	case name == "V_MOV_B64_DPP_PSEUDO":
-		return p.gpu.Has(isa.MustFeature("dpp"))
-	case strings.HasPrefix(name, "AV_MOV"):
-		return p.gpu.Has(featureMAI)
-	case d.In(isa.Memory):
-		return strings.Contains(name, "_t16")
-	case !d.In(isa.Encodings) || d.In(isa.SALU):
-		return true
-	}
-	// TableGen defines many vector forms that no generation ever had.
-	return strings.Contains(name, "PSEUDO") || !strings.HasPrefix(name, "V_") ||
-		hasPrefix(name, "V_SET_INACTIVE", "V_MOV_B32_indirect", "V_INDIRECT", "V_FMA_MIX_F16_t16")
 }
 
 func (p *processor) AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand {
