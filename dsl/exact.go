@@ -75,13 +75,7 @@ func (b *builder) predicate(call bound) mir.Predicate {
 	}
 	p, ok := mir.ParsePredicate(call.Text, name.source())
 	if !ok {
-		var names []string
-		for p := mir.FloatFalse; p <= mir.IntSLE; p++ {
-			if _, ok := mir.ParsePredicate(call.Text, p.Name()); ok && !slices.Contains(names, p.Name()) {
-				names = append(names, p.Name())
-			}
-		}
-		b.fail(name.span(), "unknown predicate `%s`", name.source()).note("%s takes %s", call.Text, strings.Join(names, ", "))
+		b.fail(name.span(), "unknown predicate `%s`", name.source()).note("%s takes %s", call.Text, strings.Join(PredicateNames(call.Text), ", "))
 	}
 	return p
 }
@@ -92,4 +86,14 @@ func (b *builder) intrinsic(call bound) string {
 		b.fail(name.span(), "expected the name of an intrinsic, such as `@llvm.amdgcn.rcp`")
 	}
 	return strings.TrimPrefix(name.Text, "@")
+}
+
+// PredicateNames lists what may stand in "intpred" or "floatpred".
+func PredicateNames(kind string) (names []string) {
+	for p := mir.FloatFalse; p <= mir.IntSLE; p++ {
+		if parsed, ok := mir.ParsePredicate(kind, p.Name()); ok && parsed == p {
+			names = append(names, p.Name())
+		}
+	}
+	return names
 }

@@ -78,23 +78,9 @@ func (b *builder) floatLiteral(format string, e bound) (int, value) {
 
 // floatAt gives the bits of a floating-point literal in the IEEE format of that width.
 func (b *builder) floatAt(e bound, v value, bits int) value {
-	single := uint64(math.Float32bits(float32(v.float())))
-	switch bits {
-	case 64:
-		return value{bitsKind, v.term}
-	case 32:
-		return value{bitsKind, term.Const(32, single)}
-	case 16:
-		sign, exponent, fraction := single>>31, int(single>>23&0xff)-127+15, single&(1<<23-1)
-		if v.float() == 0 {
-			return value{bitsKind, term.Const(16, sign<<15)}
-		}
-		if exponent > 0 && exponent < 31 && fraction&(1<<13-1) == 0 {
-			return value{bitsKind, term.Const(16, sign<<15|uint64(exponent)<<10|fraction>>13)}
-		}
-		b.fail(e.span(), "`%s` is not exactly a normal half; write its bits, as in `half 0xH3C00`", e.source())
-	default:
+	if !term.IsFloatWidth(bits) {
 		b.fail(e.span(), "`%s` needs a type here, as in `float %[1]s`", e.source())
+		return value{}
 	}
-	return value{}
+	return value{bitsKind, term.Const(bits, term.EncodeFloat(v.float(), bits))}
 }

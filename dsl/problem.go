@@ -26,7 +26,7 @@ type span struct {
 
 func (f *file) at(name syntax.Name) span { return span{f, name.Pos, len(name.Value)} }
 
-func (s span) place() Pos   { return Pos{s.file.name, s.pos.Line, s.pos.Column} }
+func (s span) place() Pos   { return Pos{s.file.name, s.pos.Line, s.pos.Column, s.pos.Offset} }
 func (s span) text() string { return s.file.text[s.pos.Offset : s.pos.Offset+s.length] }
 
 func (s span) diagnostic(message string) *diag.Error {

@@ -28,6 +28,8 @@ func (p Pass) Lowers() bool { return p != Peephole && p != Combine }
 type Pos struct {
 	File         string
 	Line, Column int
+	// Offset counts bytes from the start of the file.
+	Offset int
 }
 
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }

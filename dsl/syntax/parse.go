@@ -51,6 +51,20 @@ func Split(file, text string) []Item {
 	return items
 }
 
+// Tokens lists the words and signs of the declaration, whether or not it parses.
+func (it *Item) Tokens() []Name {
+	var all []Name
+	for i := range it.tokens {
+		if t := &it.tokens[i]; !t.isTrivia() && t.kind != eolToken {
+			all = append(all, Name{Type: t.kind, Value: t.text, Pos: t.pos(it.file)})
+		}
+	}
+	return all
+}
+
+// Offset is where the declaration starts.
+func (it *Item) Offset() int { return int(it.tokens[0].offset) }
+
 // docComment joins the line comments that stand directly above the last token.
 func docComment(tokens []token) string {
 	var lines []string
