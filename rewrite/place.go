@@ -20,6 +20,7 @@ func (p *plan) checkPlacement() *Refusal {
 		(*plan).checkLanes,
 		(*plan).checkOrder,
 		(*plan).checkTerminators,
+		(*plan).checkBases,
 	} {
 		if refusal := check(p); refusal != nil {
 			return refusal
@@ -244,4 +245,34 @@ func (p *plan) checkTerminators() *Refusal {
 		inTail = isTerminator(in)
 	}
 	return nil
+}
+
+// checkBases: an address is not split into a base that the hardware would reject
+// and an offset. Selection rules know more about their bases, and are proved instead.
+func (p *plan) checkBases() *Refusal {
+	if p.pass.Lowers() {
+		return nil
+	}
+	for _, in := range p.drafts {
+		for _, i := range p.Processor().UnsignedBases(in) {
+			if base := (flow.Value{Operand: in.Operands[i], At: p.position}); !p.isNonNegative(base) {
+				return refuse(Illegal, "%s needs a base that is not negative, and %s may be", p.opcodeName(in), p.regName(base.Operand))
+			}
+		}
+	}
+	return nil
+}
+
+func (p *plan) isNonNegative(base flow.Value) bool {
+	if p.lastDraftWriting(base.Operand) >= 0 {
+		return false
+	}
+	for _, in := range p.matched {
+		for _, i := range p.Processor().UnsignedBases(in) {
+			if p.flow.Same(flow.ValueOf(in, i), base, p.root) {
+				return true
+			}
+		}
+	}
+	return p.flow.Known(base).Zero>>(p.flow.Bits(base.Operand)-1)&1 != 0
 }

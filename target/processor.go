@@ -47,6 +47,9 @@ type Processor interface {
 	// Check judges an instruction whose operands each fit their place as a
 	// whole: constant bus, literal count, fields. It returns nil if it is legal.
 	Check(f *mir.Function, in *mir.Instr) *Illegal
+	// UnsignedBases lists the address operands of in that must not be negative,
+	// even where the address that they add up to is not.
+	UnsignedBases(in *mir.Instr) []int
 
 	// Move returns the operand, register or immediate, whose bits in hands on
 	// unchanged to its only result in every active lane: a COPY, a move or a
