@@ -14,6 +14,7 @@ func (b *builder) link() {
 				hole.From = b.variables[hole.Slot].definedBy
 			}
 		}
+		b.linkRegisters(m, pattern[:i])
 		m.eachLink(func(from *int) { isRead[*from] = true })
 	}
 	order, ok := b.definitionsFirst()
@@ -31,6 +32,20 @@ func (b *builder) link() {
 	}
 }
 
+// linkRegisters finds, for each register that m reads implicitly, the nearest
+// instruction above that names it as a result.
+func (b *builder) linkRegisters(m *Match, above []Match) {
+	for _, r := range b.target.Describe(m.Opcode).ImplicitUses {
+		writes := func(h Hole) bool { return h.Kind == ExactHole && h.Exact.IsReg() && b.target.Overlaps(h.Exact.Reg, r) }
+		for i := len(above) - 1; i >= 0 && r != b.target.Condition(); i-- {
+			if slices.ContainsFunc(above[i].Operands[:above[i].NumDefs], writes) {
+				m.Handed = append(m.Handed, Handover{r, i})
+				break
+			}
+		}
+	}
+}
+
 // eachLink visits the indexes of the instructions that m reads.
 func (m *Match) eachLink(visit func(from *int)) {
 	for i := range m.Operands {
@@ -40,6 +55,9 @@ func (m *Match) eachLink(visit func(from *int)) {
 	}
 	if m.ConditionFrom >= 0 {
 		visit(&m.ConditionFrom)
+	}
+	for i := range m.Handed {
+		visit(&m.Handed[i].From)
 	}
 }
 

@@ -125,10 +125,19 @@ type Match struct {
 	Operands []Hole
 	// ConditionFrom indexes the matched instruction whose flag this one reads, or is -1.
 	ConditionFrom int
+	// Handed lists the other physical registers that it reads implicitly and
+	// that a matched instruction names as its result.
+	Handed []Handover
 	// Mem, if set, constrains the memory operand.
 	Mem  *MemMatch
 	Pos  Pos
 	Text string
+}
+
+// Handover is a physical register, such as VCC, that Pattern[From] writes.
+type Handover struct {
+	Reg  mir.Reg
+	From int
 }
 
 // MemMatch is a pasted memory operand.

@@ -14,5 +14,6 @@ var allHooks = sync.OnceValue(func() []*target.Hook {
 	return slices.Concat(
 		processorHooks(),
 		operandHooks(),
+		maskHooks(),
 	)
 })

@@ -36,6 +36,7 @@ const (
 	LDSDIR  Flags = 1 << 28
 	VINTERP Flags = 1 << 29
 
+	WholeQuad    Flags = 1 << 35 // in a pixel shader, needs every lane of its quad
 	OpSel        Flags = 1 << 42 // a VOP3 that can select 16-bit halves
 	FPClamp      Flags = 1 << 45
 	IntClamp     Flags = 1 << 46
