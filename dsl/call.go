@@ -28,9 +28,11 @@ func kindName(kind target.Kind) string {
 func (b *builder) hook(e bound) *target.Hook {
 	name := b.callee(e)
 	hook := b.library.hooks[name.Text]
-	switch {
-	case hook == nil && b.definition(name) != nil:
-		b.fail(name.span(), "`%s` is a %s, not a function", name.Text, b.definition(name).item.Keyword)
+	switch d := b.definition(name); {
+	case d != nil && d.let != nil:
+		// Only a mistake, reported already, keeps a let from being substituted.
+	case hook == nil && d != nil:
+		b.fail(name.span(), "`%s` is a %s, not a function", name.Text, d.item.Keyword)
 	case hook == nil:
 		b.unknown(name, "function", slices.Values(slices.Sorted(maps.Keys(b.library.hooks))), name.scope.file.visible("let"))
 	case len(e.Args) != len(hook.Params):

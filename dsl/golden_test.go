@@ -91,3 +91,13 @@ func TestFormat(t *testing.T) {
 		return once
 	})
 }
+
+func TestErrors(t *testing.T) {
+	golden(t, "errors", func(t *testing.T, name, text string) string {
+		_, err := dsl.Parse(amdgpu.Target, name, text)
+		if err == nil {
+			t.Fatal("no error")
+		}
+		return err.Error() + "\n"
+	})
+}

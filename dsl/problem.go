@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/hashicorp/go-multierror"
 
 	"rwc/dsl/syntax"
@@ -107,33 +106,6 @@ func gather(problems []*problem) error {
 
 func oneAfterAnother(errs []error) string {
 	return strings.Join(slices.Collect(spellings(errs, error.Error)), "\n")
-}
-
-// longestName is above the length of any name worth suggesting.
-const longestName = 100
-
-// nearest returns the candidate that word is most likely a slip for, if any.
-func nearest(word string, candidates []iter.Seq[string]) string {
-	if word == "" || len(word) > longestName {
-		return ""
-	}
-	lower := strings.ToLower(word)
-	best, least := "", min(max(len(word)/3, 1)+1, 5)
-	for _, names := range candidates {
-		for name := range names {
-			// An opcode is often written without its encoding.
-			if strings.EqualFold(name, word+"_e64") && least > 0 {
-				best, least = name, 1
-			}
-			if gap := len(name) - len(word); gap >= least || -gap >= least || name == word {
-				continue
-			}
-			if distance := levenshtein.ComputeDistance(lower, strings.ToLower(name)); distance < least {
-				best, least = name, distance
-			}
-		}
-	}
-	return best
 }
 
 func spellings[T any](items []T, spell func(T) string) iter.Seq[string] {

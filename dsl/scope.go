@@ -180,7 +180,6 @@ func (b *builder) substitute(e bound) (bound, bool) {
 		if d := b.definition(b.callee(e)); d != nil && d.let != nil {
 			inner := &scope{file: d.file}
 			if !b.passArguments(e, d, d.let.Params, inner) {
-				b.stopped = true
 				return e, false
 			}
 			return bound{d.let.Value, inner}, true
