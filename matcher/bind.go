@@ -81,14 +81,20 @@ func (b *Binding) matchInstr(index int) (Why, int) {
 			return why, h
 		}
 	}
+	for _, handed := range m.Handed {
+		if why := b.locate(handed.From, writerOf(b.flow, handed.Reg, in), OtherDefiner); why != matches {
+			return why, -1
+		}
+	}
 	if m.ConditionFrom >= 0 {
-		return b.locate(m.ConditionFrom, conditionWriter(b.flow, in), OtherCondition), -1
+		return b.locate(m.ConditionFrom, writerOf(b.flow, b.flow.Processor.Condition(), in), OtherCondition), -1
 	}
 	return matches, -1
 }
 
-func conditionWriter(fl *flow.Flow, reader *mir.Instr) *mir.Instr {
-	return fl.LastWrite(mir.Use(fl.Processor.Condition()), reader.Prev)
+// writerOf is the instruction that last wrote the physical register r before reader, in its block.
+func writerOf(fl *flow.Flow, r mir.Reg, reader *mir.Instr) *mir.Instr {
+	return fl.LastWrite(mir.Use(fl.Processor.AtWaveWidth(r)), reader.Prev)
 }
 
 // locate records that in is the pattern's instruction index.

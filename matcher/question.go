@@ -5,6 +5,7 @@ import (
 
 	"rwc/dsl"
 	"rwc/mir"
+	"rwc/target"
 )
 
 // A question is one test of the tree. Its subject is an operand of an
@@ -13,13 +14,14 @@ type question struct {
 	topic   topic
 	instr   int
 	operand position
+	reg     mir.Reg
 }
 
 type topic uint8
 
 const (
-	definerOpcode   topic = iota // finds another instruction
-	conditionOpcode              // finds another instruction; has no operand
+	definerOpcode topic = iota // finds another instruction
+	writerOpcode               // finds another instruction, by reg rather than by an operand
 	constantValue
 	isConstant
 	symbol
@@ -37,7 +39,7 @@ type test struct {
 // testsOf lists what must hold for v to match. Patterns that begin alike get
 // the same tests in the same order, so that they share a path. Repeated names
 // and the guards are left to the binding and the engine.
-func testsOf(names mir.Names, v *Variant) []test {
+func testsOf(names target.Target, v *Variant) []test {
 	var structure, constants []test
 	found := make([]int, len(v.Pattern))
 	count := 1
@@ -57,7 +59,9 @@ func testsOf(names mir.Names, v *Variant) []test {
 			if i == list {
 				continue
 			}
-			ask := func(t topic) question { return question{t, found[index], positionOf(m.Operands, list, i)} }
+			ask := func(t topic) question {
+				return question{topic: t, instr: found[index], operand: positionOf(m.Operands, list, i)}
+			}
 			if t := hole.Shape.Type; t != 0 {
 				structure = append(structure, test{ask(typeOf), uint64(t), t.String()})
 			}
@@ -76,7 +80,10 @@ func testsOf(names mir.Names, v *Variant) []test {
 			}
 		}
 		if m.ConditionFrom >= 0 {
-			find(question{topic: conditionOpcode, instr: found[index]}, m.ConditionFrom)
+			find(question{topic: writerOpcode, instr: found[index], reg: names.Condition()}, m.ConditionFrom)
+		}
+		for _, handed := range m.Handed {
+			find(question{topic: writerOpcode, instr: found[index], reg: handed.Reg}, handed.From)
 		}
 	}
 	return append(structure, constants...)

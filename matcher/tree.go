@@ -157,8 +157,8 @@ func (s *Search) walk(n *node) {
 	s.candidates = append(s.candidates, n.accepts...)
 	for _, b := range n.branches {
 		in := s.found[b.instr]
-		if b.topic == conditionOpcode {
-			s.enter(b, conditionWriter(s.flow, in))
+		if b.topic == writerOpcode {
+			s.enter(b, writerOf(s.flow, b.reg, in))
 		} else if i, ok := b.operand.in(in); ok {
 			s.ask(b, in, i)
 		}

@@ -48,7 +48,8 @@ func (p *plan) checkPhysicalInputs(i int) *Refusal {
 	in := p.matched[i]
 	for _, o := range p.unnamedReads(i) {
 		isCondition := o.Reg == p.Processor().Condition()
-		if isCondition && p.expansion.Pattern[i].ConditionFrom >= 0 {
+		isHanded := func(handed dsl.Handover) bool { return p.flow.Overlaps(mir.Use(handed.Reg), o) }
+		if m := &p.expansion.Pattern[i]; isCondition && m.ConditionFrom >= 0 || slices.ContainsFunc(m.Handed, isHanded) {
 			continue
 		}
 		for j := i - 1; j >= 0; j-- {

@@ -24,7 +24,7 @@ func (p *plan) doom() {
 				continue
 			}
 			def := p.flow.OriginOf(flow.ValueOf(in, i)).Instr
-			if o.Reg == p.Processor().Condition() {
+			if o.IsPhysical() && def == nil && o.Is(mir.Implicit) || o.Reg == p.Processor().Condition() {
 				def = p.flow.LastWrite(o, in.Prev)
 			}
 			if def != nil && !p.isDoomed(def) && p.mayDelete(def) && p.isUnused(def) {
