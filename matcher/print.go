@@ -65,7 +65,7 @@ func (t *Tree) visit(each func(visit)) {
 }
 
 func (q question) String() string {
-	if q.topic == conditionOpcode {
+	if q.topic == writerOpcode {
 		return fmt.Sprintf("writer of the $scc that i%d reads", q.instr)
 	}
 	format := [...]string{

@@ -84,6 +84,7 @@ func (p *plan) build() *Refusal {
 	if refusal := p.settle(); refusal != nil {
 		return refusal
 	}
+	p.reuse()
 	p.doom()
 	return p.checkPlacement()
 }

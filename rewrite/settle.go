@@ -79,7 +79,7 @@ func (p *plan) isOwnResult(v flow.Value, in *mir.Instr, result int) bool {
 // result's register if it can, and otherwise it is copied there.
 func (p *plan) provide(def *mir.Instr, result mir.Operand, v flow.Value) *Refusal {
 	taken := slices.ContainsFunc(p.outputs, func(out output) bool { return out.temp == v.Reg })
-	if !p.isTemp(v.Operand) || v.Sub != 0 || taken || !p.merge(result, *p.Function().Reg(v.Reg)) {
+	if !p.isTemp(v.Operand) || v.Sub != 0 || taken || !p.merge(result, *p.Function().Reg(v.Reg)) && !p.moveToLanes(result, v.Reg) {
 		p.repaired = p.repaired || p.isTemp(v.Operand) && p.bankOf(v.Operand) != p.bankOf(result)
 		temp := p.Function().NewReg(p.declarationOf(result))
 		if _, refusal := p.draft(mir.COPY, []mir.Operand{mir.Result(temp)}, []source{{Value: v}}); refusal != nil {
