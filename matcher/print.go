@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"rwc/mir"
 )
 
 // Text draws the tree as an indented outline. The root is i0, and each
@@ -55,7 +57,7 @@ func (t *Tree) visit(each func(visit)) {
 			slices.SortFunc(edges, func(x, y edge) int { return strings.Compare(x.label, y.label) })
 			for _, e := range edges {
 				i, _ := b.search(e.answer)
-				descend(b.subtrees[i], visit{parent: v.id, depth: v.depth + 1, question: b.String(), answer: e.label})
+				descend(b.subtrees[i], visit{parent: v.id, depth: v.depth + 1, question: b.text(t.target), answer: e.label})
 			}
 		}
 	}
@@ -64,9 +66,9 @@ func (t *Tree) visit(each func(visit)) {
 	}
 }
 
-func (q question) String() string {
+func (q question) text(names mir.Names) string {
 	if q.topic == writerOpcode {
-		return fmt.Sprintf("writer of the $scc that i%d reads", q.instr)
+		return fmt.Sprintf("writer of the $%s that i%d reads", names.PhysRegName(q.reg), q.instr)
 	}
 	format := [...]string{
 		definerOpcode: "definer of %s",

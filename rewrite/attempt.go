@@ -19,7 +19,7 @@ func (r *Rewriter) rewriteAt(root *mir.Instr) *Rewrite {
 		variants = r.search.Candidates(r.program.tree, &r.flow, root)
 	}
 	for _, v := range variants {
-		refusal := r.attempt(v, root)
+		refusal := r.attemptPaid(v, root)
 		if refusal == nil {
 			return r.carryOut()
 		}
@@ -31,8 +31,17 @@ func (r *Rewriter) rewriteAt(root *mir.Instr) *Rewrite {
 	return nil
 }
 
+// attemptPaid is attempt for a rewrite that must pay, alone or with others.
+func (r *Rewriter) attemptPaid(v *matcher.Variant, root *mir.Instr) *Refusal {
+	refusal := r.attempt(v, root, !r.IgnoreCost && r.paid[root] != v.Expansion)
+	if refusal == nil || refusal.Cause != Costlier || r.program.pass != dsl.Combine || r.plan.sharedInstr() == nil {
+		return refusal
+	}
+	return r.attempt(v, root, !r.payTogether(v))
+}
+
 // attempt leaves a safe plan in r.plan, or the function untouched.
-func (r *Rewriter) attempt(v *matcher.Variant, root *mir.Instr) *Refusal {
+func (r *Rewriter) attempt(v *matcher.Variant, root *mir.Instr, mustPay bool) *Refusal {
 	p := &r.plan
 	if mismatch, ok := r.binding.Match(&r.flow, v, root); !ok {
 		p.cheapRefusal = Refusal{Cause: NoMatch, Mismatch: mismatch}
@@ -53,7 +62,7 @@ func (r *Rewriter) attempt(v *matcher.Variant, root *mir.Instr) *Refusal {
 	for _, position := range p.positions() {
 		p.begin(position, r.binding.Slots)
 		refusal := p.build()
-		if refusal == nil && !r.IgnoreCost {
+		if refusal == nil && mustPay {
 			refusal = p.checkCost()
 		}
 		if refusal == nil {

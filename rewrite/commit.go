@@ -12,8 +12,7 @@ import (
 func (p *plan) commit() *Rewrite {
 	p.done = Rewrite{Expansion: p.expansion, Function: p.Function(), Root: p.root, Removed: p.doomed, Inverted: p.inverted}
 	if !p.pass.Lowers() {
-		before, after := p.costs()
-		p.done.Saved = before.Minus(after)
+		p.done.Saved = p.doomedCost().Minus(p.added)
 	}
 	p.flagDeadResults()
 	for _, r := range p.reads {

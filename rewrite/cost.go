@@ -13,7 +13,7 @@ func (p *plan) checkCost() *Refusal {
 	if p.pass != dsl.Combine && (p.pass.Lowers() || !p.repaired) {
 		return nil
 	}
-	before, after := p.costs()
+	before, after := p.doomedCost(), p.added
 	saved := before.Minus(after)
 	switch {
 	case saved.Cycles < 0:
@@ -24,9 +24,9 @@ func (p *plan) checkCost() *Refusal {
 	return nil
 }
 
-// costs prices the doomed and the drafts. An instruction outside the root's loop
+// doomedCost prices what is deleted. An instruction outside the root's loop
 // runs less often than what replaces it, so deleting it counts for nothing.
-func (p *plan) costs() (before, after target.Cost) {
+func (p *plan) doomedCost() (before target.Cost) {
 	proc, f := p.Processor(), p.Function()
 	for _, in := range p.doomed {
 		if in.Block != p.root.Block {
@@ -36,8 +36,12 @@ func (p *plan) costs() (before, after target.Cost) {
 		}
 		before = before.Plus(proc.Cost(f, in))
 	}
+	return before
+}
+
+func (p *plan) draftCost() (after target.Cost) {
 	for _, in := range p.drafts {
-		after = after.Plus(proc.Cost(f, in))
+		after = after.Plus(p.Processor().Cost(p.Function(), in))
 	}
-	return before, after
+	return after
 }

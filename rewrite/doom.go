@@ -17,6 +17,10 @@ func (p *plan) doom() {
 		p.reads = append(p.reads, read{flow.Value{Operand: p.condition(), At: p.conditionPoint()}, len(p.drafts)})
 	}
 	p.doomed = append(p.doomed, p.replaced...)
+	p.doomSources()
+}
+
+func (p *plan) doomSources() {
 	for next := 0; next < len(p.doomed); next++ {
 		in := p.doomed[next]
 		for i, o := range in.Operands {

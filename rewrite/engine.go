@@ -90,10 +90,13 @@ type Rewriter struct {
 	program *program
 	flow    flow.Flow
 	search  matcher.Search
-	binding matcher.Binding
-	plan    plan
-	loops   loopGuard
-	work    []*mir.Instr
+	// peerSearch serves while search is in use, and paid holds what payTogether has found.
+	peerSearch matcher.Search
+	paid       map[*mir.Instr]*dsl.Expansion
+	binding    matcher.Binding
+	plan       plan
+	loops      loopGuard
+	work       []*mir.Instr
 }
 
 // Options adjust a Rewriter. What the callbacks get is valid only during the call.
@@ -112,7 +115,7 @@ type Options struct {
 
 // NewRewriter returns a Rewriter for e's rules.
 func (e *Engine) NewRewriter(options Options) *Rewriter {
-	r := &Rewriter{Options: options, engine: e}
+	r := &Rewriter{Options: options, engine: e, paid: map[*mir.Instr]*dsl.Expansion{}}
 	r.plan.scope = newScope(&r.flow)
 	return r
 }

@@ -12,6 +12,7 @@ import (
 // runToFixedPoint takes the passes in turn until each has seen the function unchanged.
 func (r *Rewriter) runToFixedPoint(passes []dsl.Pass) error {
 	r.loops.start(r.flow.Func)
+	clear(r.paid)
 	for i, quiet := 0, 0; quiet < len(passes); i++ {
 		if err := r.use(passes[i%len(passes)]); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"rwc/flow"
 	"rwc/matcher"
 	"rwc/mir"
+	"rwc/target"
 )
 
 // plan is a rewrite being worked out. Until commit it changes nothing in the
@@ -26,6 +27,8 @@ type plan struct {
 	firstTemp int
 	reads     []read
 	outputs   []output
+	// added is what the drafts cost, in a fixed-point pass.
+	added target.Cost
 	// repaired says that a copy or a move was added to make a draft legal.
 	repaired bool
 	turns    int
@@ -85,6 +88,9 @@ func (p *plan) build() *Refusal {
 		return refusal
 	}
 	p.reuse()
+	if !p.pass.Lowers() {
+		p.added = p.draftCost()
+	}
 	p.doom()
 	return p.checkPlacement()
 }
