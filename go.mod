@@ -9,9 +9,10 @@ require (
 	github.com/hashicorp/go-multierror v1.1.1
 	github.com/hbollon/go-edlib v1.8.0
 	github.com/rogpeppe/go-internal v1.16.0
+	golang.org/x/text v0.45.0
 )
 
 require (
 	github.com/hashicorp/errwrap v1.0.0 // indirect
-	golang.org/x/tools v0.26.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
 )

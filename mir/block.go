@@ -16,6 +16,14 @@ type Block struct {
 	names Names
 	// probabilities has an entry for each of Succs.
 	probabilities []Probability
+	// edgesGuessed is set if Succs were not listed and an unknown instruction,
+	// which may be a barrier, ends the block. They are then not printed either.
+	edgesGuessed bool
+	// label is the name and attributes that follow the block's number.
+	label string
+	// liveLanes is indexed like LiveIns; foreignLiveIns are registers the target lacks.
+	liveLanes      map[int]partialLiveIn
+	foreignLiveIns []string
 }
 
 // Instrs yields the block's instructions in order; the one yielded may be erased.
@@ -105,6 +113,7 @@ func (f *Function) SplitBlock(b *Block, first *Instr) *Block {
 		}
 	}
 	rest.Succs, b.Succs = b.Succs, nil
+	rest.edgesGuessed, b.edgesGuessed = b.edgesGuessed, false
 	rest.probabilities, b.probabilities = b.probabilities, nil
 	for _, succ := range rest.Succs {
 		succ.Preds[slices.Index(succ.Preds, b)] = rest

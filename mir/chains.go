@@ -104,13 +104,15 @@ func (c *chains) of(r Reg) regChains {
 	return c.regs[r.Index()]
 }
 
-// walk yields the operands that are in the list now and still are when reached.
-func (c *chains) walk(list linkList, yield func(*Instr, int) bool) {
+// walk yields the operands that are in the list now and still are when
+// reached, and reports whether it came to the end.
+func (c *chains) walk(list linkList, yield func(*Instr, int) bool) bool {
 	for id := list.first; id != 0 && id <= list.last; id = c.links[id].next {
 		if l := c.links[id]; l.in != nil && !yield(l.in, int(l.operand)) {
-			return
+			return false
 		}
 	}
+	return true
 }
 
 func (c *chains) walkInstrs(list linkList, yield func(*Instr) bool) {
@@ -157,6 +159,14 @@ func (f *Function) Users(r Reg) iter.Seq[*Instr] {
 // Uses is like Users, but yields each reading operand: its instruction and index.
 func (f *Function) Uses(r Reg) iter.Seq2[*Instr, int] {
 	return func(yield func(*Instr, int) bool) { f.chains.walk(f.chains.of(r).uses, yield) }
+}
+
+// mentions yields each operand that writes or reads the virtual register r.
+func (f *Function) mentions(r Reg) iter.Seq2[*Instr, int] {
+	return func(yield func(*Instr, int) bool) {
+		reg := f.chains.of(r)
+		_ = f.chains.walk(reg.defs, yield) && f.chains.walk(reg.uses, yield)
+	}
 }
 
 // ClearKills takes the kill flag off every use of the virtual register r, in

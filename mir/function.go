@@ -1,14 +1,30 @@
 package mir
 
+import "iter"
+
 // Function is one machine function. It is not safe for concurrent use.
 type Function struct {
 	Name  string
 	Names Names
 	Props Props
+	// Module describes the file, in which the function's document starts at Line.
+	Module *Module
+	Line   int
 	// Blocks are in layout order; the first is the entry.
 	Blocks []*Block
 	// Regs is indexed by Reg.Index. Only NewReg may add to it.
-	Regs []RegInfo
+	Regs    []RegInfo
+	LiveIns []LiveIn
+	// NumUnknown counts the instructions that were read as UnknownOpcode.
+	NumUnknown int
+
+	sections []section
+	ir       *IRFunction
+	saved    checkpoint
+	// What few registers have: a name, a hint, or a class that the target lacks.
+	regNames       map[Reg]string
+	regHints       map[Reg]regHint
+	foreignClasses map[Reg]string
 
 	chains     chains
 	blocksByID []*Block
@@ -16,11 +32,40 @@ type Function struct {
 	instrs     slab[Instr]
 	operands   slab[Operand]
 	blocks     slab[Block]
+	memory     slab[MemOperand]
 }
 
 // NewFunction returns a function in SSA form with no blocks.
 func NewFunction(name string, names Names) *Function {
-	return &Function{Name: name, Names: names, Props: SSA}
+	return &Function{Name: name, Names: names, Props: SSA, Module: &Module{}}
+}
+
+// reset empties f for reading doc, and keeps its memory.
+func (f *Function) reset(names Names, doc Document) {
+	*f = Function{
+		Names: names, Module: doc.Module, Line: doc.Line, saved: checkpoint{doc: doc},
+		Blocks: f.Blocks[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], sections: f.sections[:0],
+		chains: f.chains, blocksByID: f.blocksByID[:0],
+		instrs: f.instrs, operands: f.operands, blocks: f.blocks, memory: f.memory,
+	}
+	f.chains.reset()
+	f.instrs.reset()
+	f.operands.reset()
+	f.blocks.reset()
+	f.memory.reset()
+}
+
+// Instrs yields all instructions in layout order; the one yielded may be erased.
+func (f *Function) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, b := range f.Blocks {
+			for in := range b.Instrs() {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Props say how far through the compiler a function has come.

@@ -21,6 +21,7 @@ type Instr struct {
 
 	slot  int32 // where chains.slots has its operands
 	order uint64
+	extra *instrExtra
 }
 
 // InstrFlags are the words before an opcode, and its place in a bundle.
@@ -78,29 +79,16 @@ func (in *Instr) Explicit() []Operand {
 // Before reports, in constant time, whether in precedes other in their block.
 func (in *Instr) Before(other *Instr) bool { return in.order < other.order }
 
-// MemOperand describes one memory access of an instruction.
-type MemOperand struct {
-	Flags MemFlags
-	// Type is zero when the size is unknown.
-	Type      Type
-	AddrSpace int
-	// Offset is in bytes from Value, whose alignment is BaseAlign.
-	Offset    int64
-	BaseAlign uint64
-	// Value is what is accessed, such as "%ir.p" or "%stack.0"; it may be empty.
-	Value string
+// HasOwnTies reports whether in ties operands that its opcode does not, as
+// inline assembly may. An instruction built from its operands would lose that.
+func (in *Instr) HasOwnTies() bool { return in.extra != nil && in.extra.ties != nil }
+
+// instrExtra holds what few instructions have.
+type instrExtra struct {
+	// spelling is the flags and the opcode of an unknown instruction.
+	spelling string
+	// attachments are such as "pcsections !3, debug-instr-number 1".
+	attachments string
+	// ties gives the result that each tied operand shares a register with.
+	ties map[int]int
 }
-
-// MemFlags are the properties of a memory access.
-type MemFlags uint16
-
-// The memory flags.
-const (
-	Loads MemFlags = 1 << iota
-	Stores
-	Volatile
-	NonTemporal
-	Dereferenceable
-	Invariant
-	Atomic
-)

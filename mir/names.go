@@ -3,7 +3,8 @@ package mir
 // Opcode indexes the target's instruction table.
 type Opcode uint16
 
-// UnknownOpcode marks an instruction that the target's table lacks.
+// UnknownOpcode marks an instruction that the target's table does not describe:
+// its opcode, a flag, a register or a class is unknown, or it has other operands.
 const UnknownOpcode Opcode = 0xffff
 
 // Reg is a physical register of the target or a function's virtual register.
@@ -52,4 +53,12 @@ type Names interface {
 	BankName(Bank) string
 	// PointerBits is the width of a pointer into the address space.
 	PointerBits(space int) int
+}
+
+// PseudoSpaces is for Names to implement as well, if the target keeps its stack
+// or its constants outside address space zero.
+type PseudoSpaces interface {
+	// PseudoSpace is the address space of a memory operand's value that is not
+	// in the LLVM IR, such as "%stack.0" or "constant-pool".
+	PseudoSpace(value string) int
 }
