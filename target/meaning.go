@@ -41,6 +41,8 @@ type Meaning struct {
 	// Inputs[i] is what variable i of the terms stands for.
 	Inputs  []Place
 	Outputs []Output
+	// AllLanes says that PerLane outputs are written in inactive lanes too.
+	AllLanes bool
 
 	// Loads and Stores are made by each active lane, or once by a scalar unit.
 	// The address of a load never depends on a loaded value.
@@ -123,6 +125,8 @@ const (
 	Local                 // shared by the workgroup
 	Region                // shared by the device
 	Private               // each lane has its own
+	// Hidden is what opaque instructions load, at a hash of their inputs.
+	Hidden
 )
 
-func (m Memory) String() string { return [...]string{"global", "local", "region", "private"}[m] }
+func (m Memory) String() string { return [...]string{"global", "local", "region", "private", "hidden"}[m] }

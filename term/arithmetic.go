@@ -108,7 +108,7 @@ func Ite(cond, yes, no *Term) *Term {
 	bits := commonWidth(yes, no)
 	switch {
 	case cond.Bits != 1:
-		panic("term: a condition is one bit wide")
+		panic(widthError("a condition has %d bits", cond.Bits))
 	case cond.Is(1), yes == no, yes.Op == OpConst && no.Is(yes.Value):
 		return yes
 	case cond.Is(0):

@@ -1,7 +1,5 @@
 package term
 
-import "fmt"
-
 // And is bitwise, and so logical on booleans.
 func And(a, b *Term) *Term {
 	if a.Is(0) || b.Is(0) {
@@ -57,7 +55,7 @@ func SExt(a *Term, bits int) *Term { return extend(OpSExt, a, bits) }
 func extend(op Op, a *Term, bits int) *Term {
 	switch {
 	case bits < a.Bits:
-		panic(fmt.Sprintf("term: cannot extend %d bits to %d", a.Bits, bits))
+		panic(widthError("cannot extend %d bits to %d", a.Bits, bits))
 	case bits == a.Bits:
 		return a
 	case a.Op == op:
@@ -69,7 +67,7 @@ func extend(op Op, a *Term, bits int) *Term {
 // Extract takes the given number of bits of a, from bit low upward.
 func Extract(a *Term, low, bits int) *Term {
 	if low < 0 || low+bits > a.Bits {
-		panic(fmt.Sprintf("term: %d bits from bit %d are not within %d", bits, low, a.Bits))
+		panic(widthError("%d bits from bit %d are not within %d", bits, low, a.Bits))
 	}
 	if bits == a.Bits {
 		return a

@@ -3,8 +3,8 @@
 // evaluated, asked for its known bits, and written as SMT-LIB. The package
 // imports no other rwc package.
 //
-// Constructors fold constants. They panic on widths that do not agree, which
-// is a fault in the caller: text from users is type-checked before it gets here.
+// Constructors fold constants. They panic with a WidthError on widths that do
+// not agree: text from users is type-checked before it gets here.
 package term
 
 import (
@@ -106,16 +106,25 @@ func build(op Op, bits int, value uint64, args ...*Term) *Term {
 	return Const(bits, t.Eval(nil))
 }
 
+// WidthError is what a constructor panics with.
+type WidthError string
+
+func (e WidthError) Error() string { return "term: " + string(e) }
+
+func widthError(format string, widths ...any) WidthError {
+	return WidthError(fmt.Sprintf(format, widths...))
+}
+
 func checkWidth(bits int) int {
 	if bits < 1 || bits > 64 {
-		panic(fmt.Sprintf("term: width %d is not between 1 and 64", bits))
+		panic(widthError("width %d is not between 1 and 64", bits))
 	}
 	return bits
 }
 
 func commonWidth(a, b *Term) int {
 	if a.Bits != b.Bits {
-		panic(fmt.Sprintf("term: widths %d and %d differ", a.Bits, b.Bits))
+		panic(widthError("widths %d and %d differ", a.Bits, b.Bits))
 	}
 	return a.Bits
 }

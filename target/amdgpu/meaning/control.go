@@ -1,0 +1,132 @@
+package meaning
+
+import (
+	"slices"
+
+	"rwc/mir"
+	"rwc/target/amdgpu/isa"
+	"rwc/term"
+)
+
+func (t table) controlFlow() {
+	t.define("S_BRANCH G_BR", func(b *builder) { b.jump(term.Bool(true)) })
+	t.define("S_CBRANCH_SCC0", branchOn(isa.SCC, false))
+	t.define("S_CBRANCH_SCC1", branchOn(isa.SCC, true))
+	t.define("S_CBRANCH_VCCZ", branchOn(isa.VCC, false))
+	t.define("S_CBRANCH_VCCNZ", branchOn(isa.VCC, true))
+	t.define("S_CBRANCH_EXECZ", branchOn(isa.Exec, false))
+	t.define("S_CBRANCH_EXECNZ SI_WATERFALL_LOOP", branchOn(isa.Exec, true))
+	t.define("G_BRCOND", func(b *builder) {
+		cond := term.NonZero(b.source(0))
+		if b.bankOf(0) == isa.SGPRBank && !b.isLaneMask(0) {
+			b.jump(cond)
+			return
+		}
+		// The control-flow intrinsics give conditions that count when no lane is left.
+		b.jump(term.Ite(term.NonZero(b.exec()), term.NonZero(b.ballot(cond)), term.And(term.Bool(!b.isLaneMask(0)), b.firstActive(cond))))
+	})
+
+	t.define("SI_IF", func(b *builder) { b.jump(term.Not(b.enterIf(0, b.condition(1)))) })
+	t.define("SI_ELSE", func(b *builder) { b.jump(term.Not(b.enterElse(0, 1))) })
+	t.define("SI_LOOP", func(b *builder) { b.jump(b.leaveLoop(0)) })
+	t.define("SI_IF_BREAK", func(b *builder) { b.breakIf(1, 2) })
+	t.define("SI_END_CF", func(b *builder) { b.rejoin(0) })
+	t.define("llvm.amdgcn.if", func(b *builder) { b.writeCondition(b.enterIf(1, b.condition(3))) })
+	t.define("llvm.amdgcn.else", func(b *builder) { b.writeCondition(b.enterElse(1, 3)) })
+	t.define("llvm.amdgcn.loop", func(b *builder) { b.writeCondition(term.Not(b.leaveLoop(2))) })
+	t.define("llvm.amdgcn.if.break", func(b *builder) { b.breakIf(2, 3) })
+	t.define("llvm.amdgcn.end.cf", func(b *builder) { b.rejoin(1) })
+
+	t.define("S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64_return", func(b *builder) {
+		b.meaning.Returns = true
+		b.show(func(o *mir.Operand) bool { return o.IsReg() })
+	})
+	t.define("BUNDLE ADJCALLSTACKUP ADJCALLSTACKDOWN", func(*builder) {})
+	t.define(`S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT S_WAITCNT_DEPCTR S_WAITCNT_VSCNT S_WAIT_LOADCNT S_WAIT_STORECNT
+		S_WAIT_DSCNT S_WAIT_KMCNT S_WAIT_SAMPLECNT S_WAIT_LOADCNT_DSCNT S_INST_PREFETCH`, func(b *builder) {
+		// With operands added, these are how tests read and write registers.
+		need(len(b.in.Operands) == len(b.desc.Operands)+len(b.desc.ImplicitUses))
+	})
+}
+
+func (b *builder) jump(cond value) {
+	b.meaning.Jump, b.meaning.Target = cond, b.blockOperand()
+	need(b.meaning.Target >= 0)
+}
+
+func (b *builder) blockOperand() int {
+	return slices.IndexFunc(b.in.Operands, func(o mir.Operand) bool { return o.Kind == mir.BlockKind })
+}
+
+func branchOn(r mir.Reg, nonZero bool) definition {
+	return func(b *builder) { b.jump(term.Eq(term.NonZero(b.get(r)), term.Bool(nonZero))) }
+}
+
+// condition reads an s1 or a lane mask, as the mask of the active lanes in which it holds.
+func (b *builder) condition(i int) value {
+	if b.typeOf(i) == mir.Scalar(1) && !b.isLaneMask(i) {
+		return b.ballot(term.Bit(b.read(i), 0))
+	}
+	return term.And(b.savedMask(i), b.exec())
+}
+
+// savedMask reads the wave's bits of a mask, which generic code may keep in a wider type.
+func (b *builder) savedMask(i int) value { return term.Resize(b.read(i), b.gpu.Lanes) }
+
+func (b *builder) saveMask(i int, mask value) { b.write(i, term.Resize(mask, b.width(i))) }
+func (b *builder) writeCondition(cond value)  { b.write(0, term.SExt(cond, b.width(0))) }
+
+// narrow makes exec the active lanes, and reports whether there are any.
+func (b *builder) narrow(exec value) value {
+	b.set(isa.Exec, exec)
+	return term.NonZero(exec)
+}
+
+func (b *builder) enterIf(saved int, taken value) value {
+	b.saveMask(saved, term.Xor(b.exec(), taken))
+	return b.narrow(taken)
+}
+
+// enterElse is in two steps, as LLVM lowers it: its block runs with the lanes of both sides.
+func (b *builder) enterElse(saved, waiting int) value {
+	b.onEntry(func(entry *builder) {
+		entry.saveMask(saved, entry.exec())
+		entry.set(isa.Exec, term.Or(entry.exec(), entry.savedMask(waiting)))
+	})
+	done := term.And(b.exec(), b.savedMask(saved))
+	b.saveMask(saved, done)
+	return b.narrow(term.Xor(b.exec(), done))
+}
+
+func (b *builder) leaveLoop(finished int) value {
+	return b.narrow(term.And(b.exec(), term.Not(b.savedMask(finished))))
+}
+
+func (b *builder) breakIf(cond, finished int) {
+	b.saveMask(0, term.Or(b.condition(cond), b.savedMask(finished)))
+}
+
+// rejoin acts at the start of its block, as LLVM lowers it, unless the block computes the mask.
+func (b *builder) rejoin(saved int) {
+	restore := func(at *builder) { at.set(isa.Exec, term.Or(at.exec(), at.savedMask(saved))) }
+	mask, first := b.operand(saved).Reg, true
+	for in := b.in.Prev; in != nil && !in.IsPHI(); in = in.Prev {
+		if slices.ContainsFunc(in.Operands, func(o mir.Operand) bool { return o.IsDef() && o.Reg == mask }) {
+			restore(b)
+			return
+		}
+		first = false
+	}
+	if first {
+		restore(b)
+		return
+	}
+	b.onEntry(restore)
+	b.set(isa.Exec, b.exec())
+}
+
+func (b *builder) onEntry(define definition) {
+	entry := b.newBuilder(b.f, b.in)
+	define(entry)
+	b.meaning.OnEntry = entry.meaning
+}

@@ -1,0 +1,211 @@
+package meaning
+
+import (
+	"strings"
+
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+	"rwc/term"
+)
+
+// address is where an instruction reaches, at the width of its address space.
+type address struct {
+	memory target.Memory
+	at     value
+	scalar bool
+}
+
+func (a address) plus(bytes value) address {
+	a.at = term.Add(a.at, term.Resize(bytes, a.at.Bits))
+	return a
+}
+
+func (a address) access(low, bits int) target.Access {
+	at := term.Add(a.at, a.at.Like(uint64(low/8)))
+	return target.Access{Memory: a.memory, Address: term.ZExt(at, 64), Bits: bits, Scalar: a.scalar}
+}
+
+// load and store go dword by dword, so that splitting an access changes nothing.
+func (b *builder) load(from address, bits int) (all parts) {
+	need(bits > 0 && bits%8 == 0)
+	for low := 0; low < bits; low += dword {
+		access := from.access(low, min(dword, bits-low))
+		all = append(all, part{value: b.input(target.Place{Kind: target.Loaded, Index: len(b.meaning.Loads), Bits: access.Bits})})
+		b.meaning.Loads = append(b.meaning.Loads, access)
+	}
+	return all
+}
+
+func (b *builder) store(to address, bits int, all parts) {
+	need(bits > 0 && bits%8 == 0)
+	for low := 0; low < bits; low += dword {
+		access := to.access(low, min(dword, bits-low))
+		access.Value = all.slice(low, access.Bits).value
+		b.meaning.Stores = append(b.meaning.Stores, access)
+	}
+}
+
+// size is how much a load or a store moves, and how a load fills its register.
+type size struct {
+	bits int
+	fill func(top value) value
+}
+
+func withZeros(value) value    { return term.Bool(false) }
+func withSign(top value) value { return top }
+
+func (t table) memory() {
+	for names, s := range map[string]size{
+		"UBYTE U8 BYTE B8": {8, withZeros}, "SBYTE I8": {8, withSign},
+		"USHORT U16 SHORT B16": {16, withZeros}, "SSHORT I16": {16, withSign},
+		"DWORD B32": {32, withZeros}, "DWORDX2 B64": {64, withZeros}, "DWORDX3 B96": {96, withZeros},
+		"DWORDX4 B128": {128, withZeros}, "DWORDX8": {256, withZeros}, "DWORDX16": {512, withZeros},
+	} {
+		for name := range strings.FieldsSeq(names) {
+			for _, load := range []string{"GLOBAL_LOAD_", "FLAT_LOAD_", "SCRATCH_LOAD_", "BUFFER_LOAD_", "S_LOAD_", "DS_READ_"} {
+				t[load+name] = s.load
+				t[load+name+"_D16"], t[load+name+"_D16_HI"] = s.loadHalf(0), s.loadHalf(16)
+			}
+			for _, store := range []string{"GLOBAL_STORE_", "FLAT_STORE_", "SCRATCH_STORE_", "BUFFER_STORE_", "DS_WRITE_"} {
+				t[store+name], t[store+name+"_D16_HI"] = s.store(0), s.store(16)
+			}
+		}
+	}
+	t.define("DS_READ2_B32 DS_READ2_B64", loadPair(1))
+	t.define("DS_READ2ST64_B32 DS_READ2ST64_B64", loadPair(64))
+	t.define("DS_WRITE2_B32 DS_WRITE2_B64", storePair(1))
+	t.define("DS_WRITE2ST64_B32 DS_WRITE2ST64_B64", storePair(64))
+
+	t.define("G_LOAD", genericLoad(nil))
+	t.define("G_ZEXTLOAD", genericLoad(withZeros))
+	t.define("G_SEXTLOAD", genericLoad(withSign))
+	t.define("G_STORE", func(b *builder) { b.store(b.pointer(1), b.accessBits(), b.readLane(0)) })
+	t.atomics()
+}
+
+func (s size) load(b *builder) {
+	need(b.desc.NumDefs == 1)
+	b.writeBits(0, extended(b.load(b.address(), s.bits), s.bits, b.width(0), s.fill))
+}
+
+// loadHalf keeps the other half of the register, unless ECC memory makes the write a whole dword.
+func (s size) loadHalf(low int) definition {
+	return func(b *builder) {
+		var old parts
+		if tied := max(b.desc.Index("vdst_in"), b.desc.Index("vdata_in")); tied >= 0 && !b.has("sramecc-support") {
+			old = b.readBits(tied)
+		}
+		b.writeBits(0, old.splice(dword, low, 16, extended(b.load(b.address(), s.bits), s.bits, 16, s.fill)))
+	}
+}
+
+func (s size) store(low int) definition {
+	return func(b *builder) { b.store(b.address(), s.bits, b.data().span(low, s.bits)) }
+}
+
+// data is what a store or an atomic sends to memory.
+func (b *builder) data() parts {
+	all := b.readBits(max(b.desc.Index("vdata"), b.desc.Index("vdata_in"), b.desc.Index("data0")))
+	if second := b.desc.Index("data1"); second >= 0 {
+		all = append(all, b.readBits(second)...)
+	}
+	return all
+}
+
+func (b *builder) pairAddress(field string, stride, bits int) address {
+	return b.localAddress(term.Mul(term.ZExt(b.field(field, 8), dword), term.Const(dword, uint64(stride*bits/8))))
+}
+
+func loadPair(stride int) definition {
+	return func(b *builder) {
+		bits := b.width(0) / 2
+		b.writeBits(0, append(b.load(b.pairAddress("offset0", stride, bits), bits), b.load(b.pairAddress("offset1", stride, bits), bits)...))
+	}
+}
+
+func storePair(stride int) definition {
+	return func(b *builder) {
+		bits := b.width(b.desc.Index("data0"))
+		b.store(b.pairAddress("offset0", stride, bits), bits, b.data())
+		b.store(b.pairAddress("offset1", stride, bits), bits, b.data().span(bits, bits))
+	}
+}
+
+func (b *builder) accessBits() int {
+	need(len(b.in.Mem) == 1)
+	return (b.in.Mem[0].Type.Bits() + 7) &^ 7
+}
+
+func genericLoad(fill func(top value) value) definition {
+	return func(b *builder) {
+		from := b.pointer(1)
+		from.scalar = b.bankOf(1) == isa.SGPRBank && b.bankOf(0) == isa.SGPRBank && from.memory == target.Global
+		all := b.load(from, b.accessBits())
+		if fill != nil {
+			all = extended(all, b.accessBits(), b.laneWidth(0), fill)
+		}
+		b.writeLane(0, all)
+	}
+}
+
+// update gives what an atomic stores; a compare-and-swap's data is the new value, then the expected one.
+type update func(old value, data []value) value
+
+func combining(f func(a, b value) value) update {
+	return func(old value, data []value) value { return f(old, data[0]) }
+}
+
+func (t table) atomics() {
+	swapIfEqual := func(old value, data []value) value { return term.Ite(term.Eq(old, data[1]), data[0], old) }
+	expectedFirst := func(old value, data []value) value { return swapIfEqual(old, []value{data[1], data[0]}) }
+	for _, a := range []struct {
+		generic, global, local string
+		update                 update
+	}{
+		{"G_ATOMICRMW_XCHG", "SWAP", "WRXCHG_B", combining(func(_, v value) value { return v })},
+		{"G_ATOMICRMW_ADD", "ADD", "ADD_U", combining(term.Add)},
+		{"G_ATOMICRMW_SUB", "SUB", "SUB_U", combining(term.Sub)},
+		{"G_ATOMICRMW_AND", "AND", "AND_B", combining(term.And)},
+		{"G_ATOMICRMW_OR", "OR", "OR_B", combining(term.Or)},
+		{"G_ATOMICRMW_XOR", "XOR", "XOR_B", combining(term.Xor)},
+		{"G_ATOMICRMW_MIN", "SMIN", "MIN_I", combining(term.SMin)},
+		{"G_ATOMICRMW_MAX", "SMAX", "MAX_I", combining(term.SMax)},
+		{"G_ATOMICRMW_UMIN", "UMIN", "MIN_U", combining(term.UMin)},
+		{"G_ATOMICRMW_UMAX", "UMAX", "MAX_U", combining(term.UMax)},
+		{"G_AMDGPU_ATOMIC_CMPXCHG", "CMPSWAP", "CMPSTORE_B", swapIfEqual},
+	} {
+		t[a.generic] = a.update.generic
+		t.define("DS_"+a.local+"32 DS_"+a.local+"64", a.update.selected)
+		for _, prefix := range []string{"GLOBAL_ATOMIC_", "FLAT_ATOMIC_", "BUFFER_ATOMIC_"} {
+			t.define(prefix+a.global+" "+prefix+a.global+"_X2", a.update.selected)
+		}
+	}
+	t["G_ATOMIC_CMPXCHG"] = update(expectedFirst).generic
+	t.define("DS_CMPST_B32 DS_CMPST_B64", update(expectedFirst).selected)
+}
+
+func (u update) generic(b *builder) {
+	var data parts
+	for i := 2; i < len(b.in.Explicit()); i++ {
+		data = append(data, b.readLane(i)...)
+	}
+	u.perform(b, b.pointer(1), b.width(0), data)
+}
+
+func (u update) selected(b *builder) {
+	bits := dword
+	if strings.HasSuffix(b.name, "64") || strings.HasSuffix(b.name, "_X2") {
+		bits = 64
+	}
+	u.perform(b, b.address(), bits, b.data())
+}
+
+func (u update) perform(b *builder, at address, bits int, data parts) {
+	old := b.load(at, bits)
+	b.store(at, bits, whole(u(old.slice(0, bits).value, []value{data.slice(0, bits).value, data.slice(bits, bits).value})))
+	b.meaning.Atomic = true
+	if b.in.NumDefs() > 0 {
+		b.writeBits(0, old)
+	}
+}
+

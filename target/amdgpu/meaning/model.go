@@ -1,0 +1,69 @@
+// Package meaning says what AMDGPU and generic instructions do, as terms. It may
+// import mir, term, target and isa.
+//
+// An operation, such as addition, is a function from sources to a result, listed
+// once with all the opcodes that perform it. A frame (scalar, vector, packed or
+// generic) reads the sources, applies modifiers and writes the result. What fits
+// no frame has a definition of its own, and what has neither is opaque.
+package meaning
+
+import (
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+	"rwc/term"
+)
+
+// Model is the target.Semantics of one processor.
+type Model struct {
+	gpu       *isa.Subtarget
+	processor target.Processor
+	known     knownCache
+}
+
+// New returns the semantics of processor, whose subtarget is gpu.
+func New(gpu *isa.Subtarget, processor target.Processor) *Model {
+	return &Model{gpu: gpu, processor: processor}
+}
+
+// Meaning implements target.Semantics.
+func (m *Model) Meaning(f *mir.Function, in *mir.Instr) *target.Meaning { return m.build(f, in).meaning }
+
+func (m *Model) build(f *mir.Function, in *mir.Instr) *builder {
+	b := m.newBuilder(f, in)
+	if define := b.lookUp(); define == nil || !b.try(define) {
+		b = m.newBuilder(f, in)
+		b.opaque()
+	}
+	b.undefineRest()
+	return b
+}
+
+// Storage implements target.Semantics.
+func (m *Model) Storage(f *mir.Function, r mir.Reg) target.Storage {
+	bank := target.RegBank(m.processor, f, r)
+	switch {
+	case bank == isa.VCCBank:
+		return target.LaneMask
+	case bank != isa.SGPRBank:
+		return target.PerLane
+	case r.IsVirtual() && m.holdsLaneMask(f, r):
+		return target.LaneMask
+	}
+	return target.Uniform
+}
+
+// holdsLaneMask tells the two kinds of scalar s1 apart as instruction selection does.
+func (m *Model) holdsLaneMask(f *mir.Function, r mir.Reg) bool {
+	info := f.Reg(r)
+	if info.Type != mir.Scalar(1) || isa.DescribeClass(info.Class).Bits != m.gpu.Lanes {
+		return false
+	}
+	def := f.Def(r)
+	return f.Props&mir.RegBankSelected == 0 || def == nil || def.Op != truncOpcode
+}
+
+var truncOpcode = isa.MustOpcode("G_TRUNC")
+
+// value is a term; the tables are easier to read with a short name.
+type value = *term.Term

@@ -1,0 +1,134 @@
+package meaning
+
+import (
+	"slices"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+	"rwc/term"
+)
+
+// opaque makes each result an uninterpreted function of the sources: of the lane's own,
+// unless the instruction is convergent. One that may load reads target.Hidden there.
+func (b *builder) opaque() {
+	traits := b.traits()
+	b.meaning.Opaque = b.opaqueName()
+	b.meaning.Returns = traits&mir.Return != 0
+	if traits&(mir.MayStore|mir.SideEffects|mir.Call|mir.Return) != 0 {
+		b.show(func(o *mir.Operand) bool { return o.Kind != mir.BlockKind && o.Kind != mir.IntrinsicKind })
+	}
+	digest := b.digest()
+	switch {
+	case traits&(mir.MayLoad|mir.SideEffects|mir.Call) != 0 && !b.in.IsInvariantLoad():
+		digest = term.Apply("history", 64, digest, b.input(target.Place{Kind: target.History, Bits: 64}))
+	case traits&mir.Convergent != 0 && traits&mir.MayLoad == 0:
+		digest = term.Apply("wave", 64, digest, b.firstActive(digest), b.exec(), term.Lane())
+	}
+	for i := range b.in.Operands {
+		if o := b.operand(i); o.IsReg() && o.IsDef() {
+			b.opaqueResult(i, digest, traits&mir.MayLoad != 0)
+		}
+	}
+	if traits&mir.Branch != 0 && b.blockOperand() >= 0 {
+		b.jump(term.Or(term.Bool(traits&mir.Barrier != 0), b.firstActive(term.Bit(digest, 0))))
+	}
+}
+
+func (b *builder) traits() mir.Traits {
+	if b.desc == nil || b.in.IsInlineAsm() {
+		return mir.SideEffects
+	}
+	traits := b.desc.Traits
+	if intrinsic, ok := isa.FindIntrinsic(b.intrinsic()); ok && !intrinsic.Writes {
+		if traits &^= mir.MayStore | mir.SideEffects; intrinsic.Reads {
+			traits |= mir.MayLoad
+		}
+	}
+	return traits
+}
+
+func (b *builder) opaqueName() string {
+	switch {
+	case b.desc == nil:
+		return b.f.OpcodeName(b.in)
+	case b.intrinsic() != "":
+		return b.intrinsic()
+	}
+	return b.desc.Name
+}
+
+// isSource leaves out EXEC and MODE, which nearly every instruction lists.
+func (b *builder) isSource(i int) bool {
+	o := b.operand(i)
+	if o.Kind == mir.RegKind && o.Is(mir.Implicit) && (o.Reg == isa.Exec || o.Reg == isa.ExecLo || o.Reg == isa.Mode) {
+		return b.meaning.Returns && o.Reg != isa.Mode && !o.IsDef()
+	}
+	return !o.IsDef()
+}
+
+// show makes the instruction visible, with the chosen sources.
+func (b *builder) show(chosen func(o *mir.Operand) bool) {
+	b.meaning.Visible = true
+	for i := range b.in.Operands {
+		if b.isSource(i) && chosen(b.operand(i)) {
+			for _, place := range placesOf(i, b.width(i)) {
+				b.meaning.Shown = append(b.meaning.Shown, target.Output{Place: place, Value: b.piece(place)})
+			}
+		}
+	}
+}
+
+// digest hashes the sources, in a way that commuting the instruction does not change.
+func (b *builder) digest() value {
+	sources := make([]parts, len(b.in.Operands))
+	for i := range sources {
+		switch kind := b.operand(i).Kind; {
+		case !b.isSource(i) || kind == mir.BlockKind || kind == mir.IntrinsicKind:
+		case b.desc != nil && b.takesLaneMask(i):
+			sources[i] = whole(term.LaneBit(b.read(i)))
+		default:
+			sources[i] = b.readLane(i)
+		}
+	}
+	digest := hashOf(b.meaning.Opaque, sources)
+	commuted, ok := b.processor.Commute(b.in.Op)
+	if !ok || len(commuted.From) > len(sources) {
+		return digest
+	}
+	swapped := slices.Clone(sources)
+	for i, from := range commuted.From {
+		swapped[i] = sources[from]
+	}
+	name := isa.OpcodeName(commuted.Opcode)
+	b.meaning.Opaque = min(b.meaning.Opaque, name)
+	return term.Add(digest, hashOf(name, swapped))
+}
+
+func hashOf(name string, sources []parts) value {
+	var args []value
+	for _, p := range slices.Concat(sources...) {
+		args = append(args, p.value)
+	}
+	return term.Apply(name, 64, args...)
+}
+
+func (b *builder) opaqueResult(i int, digest value, loads bool) {
+	var all parts
+	for low := 0; low < b.width(i); low += dword {
+		word := term.Apply("result", 64, digest, term.Const(dword, uint64(i<<16|low)))
+		if loads {
+			all = append(all, b.load(address{target.Hidden, term.Shl(word, word.Like(2)), b.bankOf(i) == isa.SGPRBank}, dword)...)
+		} else {
+			all = append(all, part{value: term.Trunc(word, dword)})
+		}
+	}
+	switch {
+	case b.processor.Overlaps(b.operand(i).Reg, isa.Exec):
+		b.set(isa.Exec, b.ballot(all.slice(0, 1).value))
+	case b.isLaneMask(i) || b.desc != nil && b.takesLaneMask(i):
+		b.write(i, b.ballot(all.slice(0, 1).value))
+	default:
+		b.writeBits(i, all)
+	}
+}

@@ -1,0 +1,117 @@
+package meaning
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"rwc/mir"
+	"rwc/target/amdgpu/isa"
+)
+
+// definition builds the whole meaning of an instruction.
+type definition func(b *builder)
+
+// operation computes one result, of b.bits bits, from the sources. A carry or a
+// condition is one more source, and a second result goes to b.flag.
+type operation func(b *builder, x []value) value
+
+// table maps intrinsics, and opcodes without the words for their encoding, to definitions.
+type table map[string]definition
+
+var definitions = sync.OnceValue(func() table {
+	t := make(table, 2048)
+	t.integers()
+	t.bitOperations()
+	t.compares()
+	t.floats()
+	t.conversions()
+	t.estimates()
+	t.moves()
+	t.aggregates()
+	t.crossLane()
+	t.controlFlow()
+	t.memory()
+	return t
+})
+
+// define gives a definition to each of the space-separated names.
+func (t table) define(names string, d definition) {
+	for name := range strings.FieldsSeq(names) {
+		t[name] = d
+	}
+}
+
+// operation defines the names as op in the frame that suits each.
+func (t table) operation(names string, op operation) {
+	t.define(names, func(b *builder) {
+		switch {
+		case b.desc.Is(mir.Generic):
+			b.generic(op)
+		case b.desc.In(isa.VOP3P):
+			b.packed(op)
+		case b.desc.In(isa.SALU):
+			b.scalar(op)
+		default:
+			b.vector(op)
+		}
+	})
+}
+
+func unary(f func(a value) value) operation {
+	return func(_ *builder, x []value) value { return f(x[0]) }
+}
+
+func binary(f func(a, b value) value) operation {
+	return func(_ *builder, x []value) value { return f(x[0], x[1]) }
+}
+
+// reversed swaps the first two sources.
+func reversed(op operation) operation {
+	return func(b *builder, x []value) value {
+		x[0], x[1] = x[1], x[0]
+		return op(b, x)
+	}
+}
+
+// chain is outer(inner(x0, x1), x2).
+func chain(inner, outer operation) operation {
+	return func(b *builder, x []value) value { return outer(b, []value{inner(b, x[:2:2]), x[2]}) }
+}
+
+var (
+	encodingWords = []string{
+		"e32", "e64", "sdwa", "dpp", "t16", "fake16", "opsel", "gfx9", "gfx11", "nosdst",
+		"pseudo", "term", "soft", "ec", "ci", "agpr",
+	}
+	addressingWords = []string{"SADDR", "SVS", "ST", "OFFEN", "OFFSET", "ADDR64", "VBUFFER", "IMM", "SGPR", "RTN"}
+)
+
+// stem is the opcode's name without the words that its operands make plain.
+func stem(d *isa.Instr) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(d.Name, "_"), func(word string) bool {
+		return slices.Contains(encodingWords, word) || d.In(isa.Memory) && slices.Contains(addressingWords, word)
+	}), "_")
+}
+
+// lookUp names the instruction and returns its definition, if it has one.
+func (b *builder) lookUp() definition {
+	if b.desc == nil || len(b.in.Explicit()) < len(b.desc.Operands) && !b.desc.Is(mir.Variadic) {
+		return nil
+	}
+	b.name = stem(b.desc)
+	if intrinsic := b.intrinsic(); intrinsic != "" {
+		b.name = intrinsic
+	}
+	if d := definitions()[b.name]; d != nil || !b.desc.Is(mir.Meta|mir.Debug) || b.desc.Is(mir.Terminator) {
+		return d
+	}
+	return func(*builder) {}
+}
+
+func (b *builder) intrinsic() string {
+	if i := b.in.NumDefs(); i < len(b.in.Operands) && b.in.Operands[i].Kind == mir.IntrinsicKind {
+		return b.in.Operands[i].Text
+	}
+	return ""
+}
