@@ -145,7 +145,7 @@ func (fl *Flow) known(v Value, depth int) term.Known {
 			known.One |= piece.One << offset
 		}
 	} else {
-		known = fl.Processor.(target.Semantics).Known(fl.Func, in, origin.Result, operand)
+		known = fl.Processor.Known(fl.Func, in, origin.Result, operand)
 	}
 	if origin.Sub != 0 {
 		return known.Extract(fl.Processor.SubRegSpan(origin.Sub))

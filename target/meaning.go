@@ -114,6 +114,8 @@ type Access struct {
 	Value *term.Term
 	// Scalar accesses happen once, even when no lane is active.
 	Scalar bool
+	// Invariant loads read memory that no store changes.
+	Invariant bool
 }
 
 // Memory is one of the memories that a wave can reach.
@@ -129,4 +131,6 @@ const (
 	Hidden
 )
 
-func (m Memory) String() string { return [...]string{"global", "local", "region", "private", "hidden"}[m] }
+func (m Memory) String() string {
+	return [...]string{"global", "local", "region", "private", "hidden"}[m]
+}

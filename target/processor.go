@@ -6,6 +6,7 @@ import "rwc/mir"
 // concurrent use. The instructions it is asked about need not be in a block.
 type Processor interface {
 	Target
+	Semantics
 	Lanewise
 	Spec() Spec
 	// Lanes is the wave size.

@@ -41,6 +41,10 @@ type Registers interface {
 	// IsReserved reports whether r may be read though no live-in list names it.
 	IsReserved(r mir.Reg) bool
 	PhysBits(r mir.Reg) int
+	// PhysOffset places r in one imaginary register file, in which registers alias
+	// exactly where their bits overlap. PhysAt finds the register there.
+	PhysOffset(r mir.Reg) int
+	PhysAt(offset, bits int) (mir.Reg, bool)
 	PhysBank(r mir.Reg) mir.Bank
 	// PhysPart returns the physical register that is sub of r.
 	PhysPart(r mir.Reg, sub mir.SubReg) (mir.Reg, bool)

@@ -9,6 +9,7 @@ import (
 	"rwc/mir"
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
+	"rwc/target/amdgpu/meaning"
 )
 
 var (
@@ -19,6 +20,7 @@ var (
 
 type processor struct {
 	arch
+	*meaning.Model
 	spec target.Spec
 	gpu  *isa.Subtarget
 	// usualClasses is indexed by bank and number of dwords.
@@ -52,6 +54,7 @@ func (arch) Processor(spec target.Spec) (target.Processor, error) {
 		return nil, err
 	}
 	p := &processor{spec: spec, gpu: gpu}
+	p.Model = meaning.New(gpu, p)
 	p.findUsualClasses()
 	first, _ := processors.LoadOrStore(spec, p)
 	return first.(*processor), nil

@@ -178,3 +178,10 @@ func (p *processor) isAligned(c mir.Class) bool {
 	return !p.gpu.Has(featureAlignedVGPRs) || p.ClassBits(c) <= 32 || !p.IsPerLane(p.ClassBank(c)) ||
 		strings.Contains(isa.ClassName(c), "align2")
 }
+
+func (arch) PhysOffset(r mir.Reg) int {
+	offset, _ := isa.RegSpan(r)
+	return offset
+}
+
+func (arch) PhysAt(offset, bits int) (mir.Reg, bool) { return isa.RegAt(offset, bits) }

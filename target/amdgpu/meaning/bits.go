@@ -141,7 +141,9 @@ func finding(count func(value) value) operation {
 }
 
 // blend takes yes where mask has ones, and no elsewhere.
-func blend(mask, yes, no value) value { return term.Or(term.And(mask, yes), term.And(term.Not(mask), no)) }
+func blend(mask, yes, no value) value {
+	return term.Or(term.And(mask, yes), term.And(term.Not(mask), no))
+}
 
 func truthTable(b *builder, x []value) value {
 	table := b.field("bitop3", 8)
@@ -199,7 +201,9 @@ func funnelLeft(high, low, amount value) value {
 func oneAt(n value, bits int) value { return term.Shl(term.Const(bits, 1), modulo(n, bits)) }
 func lowOnes(n value) value         { return term.Not(term.Shl(n.Like(term.Mask(64)), n)) }
 
-func testBit(_ *builder, x []value) value { return term.Bit(term.LShr(x[0], modulo(x[1], x[0].Bits)), 0) }
+func testBit(_ *builder, x []value) value {
+	return term.Bit(term.LShr(x[0], modulo(x[1], x[0].Bits)), 0)
+}
 
 // bitField extends the width bits of v from offset upward, in the way that shift does.
 func bitField(shift rightShift, v, offset, width value) value {

@@ -24,7 +24,9 @@ func (t table) floats() {
 	t.operation("G_FCOPYSIGN", binary(term.CopySign))
 	t.operation("G_FCANONICALIZE", arithmetic(unary(quieted)))
 	t.operation("G_AMDGPU_CLAMP", arithmetic(func(b *builder, x []value) value { return b.saturate(x[0]) }))
-	t.operation("V_PACK_B32_F16", func(b *builder, x []value) value { return term.Concat(b.flushed(x[1], inputs), b.flushed(x[0], inputs)) })
+	t.operation("V_PACK_B32_F16", func(b *builder, x []value) value {
+		return term.Concat(b.flushed(x[1], inputs), b.flushed(x[0], inputs))
+	})
 
 	t.operation("G_INTRINSIC_TRUNC S_TRUNC_F16 S_TRUNC_F32 V_TRUNC_F16 V_TRUNC_F32 V_TRUNC_F64", rounding(term.ToZero))
 	t.operation("G_FFLOOR S_FLOOR_F16 S_FLOOR_F32 V_FLOOR_F16 V_FLOOR_F32 V_FLOOR_F64", rounding(term.Down))

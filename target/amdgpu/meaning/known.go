@@ -129,6 +129,8 @@ func (m *Model) appendShape(key []byte, f *mir.Function, in *mir.Instr) []byte {
 			key = append(append(key, o.Text...), 0)
 		case isField(o) && (i >= len(declared) || declared[i].Bits == 0):
 			key = encoding.AppendVarint(key, o.Imm)
+		case o.Kind == mir.ImmKind && !m.suppliesWhole(in, i):
+			key = append(key, 0xff)
 		}
 	}
 	for i := range in.Mem {

@@ -3,6 +3,7 @@ package meaning
 import (
 	"strings"
 
+	"rwc/mir"
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
 	"rwc/term"
@@ -30,10 +31,15 @@ func (b *builder) load(from address, bits int) (all parts) {
 	need(bits > 0 && bits%8 == 0)
 	for low := 0; low < bits; low += dword {
 		access := from.access(low, min(dword, bits-low))
+		access.Invariant = b.isInvariant()
 		all = append(all, part{value: b.input(target.Place{Kind: target.Loaded, Index: len(b.meaning.Loads), Bits: access.Bits})})
 		b.meaning.Loads = append(b.meaning.Loads, access)
 	}
 	return all
+}
+
+func (b *builder) isInvariant() bool {
+	return len(b.in.Mem) == 1 && b.in.Mem[0].Flags&mir.Invariant != 0
 }
 
 func (b *builder) store(to address, bits int, all parts) {
@@ -208,4 +214,3 @@ func (u update) perform(b *builder, at address, bits int, data parts) {
 		b.writeBits(0, old)
 	}
 }
-

@@ -27,7 +27,9 @@ func New(gpu *isa.Subtarget, processor target.Processor) *Model {
 }
 
 // Meaning implements target.Semantics.
-func (m *Model) Meaning(f *mir.Function, in *mir.Instr) *target.Meaning { return m.build(f, in).meaning }
+func (m *Model) Meaning(f *mir.Function, in *mir.Instr) *target.Meaning {
+	return m.build(f, in).meaning
+}
 
 func (m *Model) build(f *mir.Function, in *mir.Instr) *builder {
 	b := m.newBuilder(f, in)

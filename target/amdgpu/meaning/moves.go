@@ -20,7 +20,7 @@ func (t table) moves() {
 			b.writeLane(0, b.readLane(1))
 		}
 	})
-	t.define("G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_GLOBAL_VALUE G_BITCAST", func(b *builder) {
+	t.define("G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_BITCAST", func(b *builder) {
 		need(b.operand(1).IsReg() || b.laneWidth(0) <= 64)
 		b.writeLane(0, b.readLane(1))
 	})
@@ -49,7 +49,7 @@ func copyRegister(b *builder) {
 		b.writeBits(0, nil)
 	case to.Reg == isa.SCC:
 		b.write(0, term.NonZero(b.source(1)))
-	case b.isLaneMask(0) && !b.isLaneMask(1) && (b.typeOf(1) == mir.Scalar(1) || from.Reg == isa.SCC || b.bankOf(0) == isa.VCCBank):
+	case b.isLaneMask(0) && !b.isLaneMask(1) && (b.typeOf(1) == mir.Scalar(1) || from.Reg == isa.SCC || b.f.Reg(to.Reg).Bank == isa.VCCBank):
 		b.writeLane(0, b.readLane(1))
 	case b.isLaneMask(1) && !b.isLaneMask(0) && (b.typeOf(0) == mir.Scalar(1) || b.bankOf(0) == isa.VGPRBank):
 		b.writeBits(0, b.readLane(1))

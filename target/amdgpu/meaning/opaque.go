@@ -20,7 +20,7 @@ func (b *builder) opaque() {
 	}
 	digest := b.digest()
 	switch {
-	case traits&(mir.MayLoad|mir.SideEffects|mir.Call) != 0 && !b.in.IsInvariantLoad():
+	case traits&(mir.MayLoad|mir.SideEffects|mir.Call) != 0 && !b.isInvariant():
 		digest = term.Apply("history", 64, digest, b.input(target.Place{Kind: target.History, Bits: 64}))
 	case traits&mir.Convergent != 0 && traits&mir.MayLoad == 0:
 		digest = term.Apply("wave", 64, digest, b.firstActive(digest), b.exec(), term.Lane())

@@ -2,6 +2,7 @@ package meaning
 
 import (
 	"math/bits"
+	"strings"
 
 	"rwc/mir"
 	"rwc/target"
@@ -85,8 +86,26 @@ func (b *builder) piece(p target.Place) value {
 	case o.Kind == mir.FrameKind:
 		v := b.input(p)
 		return term.And(v, v.Like(term.Mask(b.scratchBits())))
+	case o.Kind == mir.ImmKind && p.Bits == 64 && !b.suppliesWhole(b.in, p.Index):
+		return b.fromLiteral(p.Index, b.input(p))
 	}
 	return b.input(p)
+}
+
+func (m *Model) suppliesWhole(in *mir.Instr, i int) bool {
+	_, ok := m.processor.ImmediateValue(in, i)
+	return ok
+}
+
+// fromLiteral is what a 64-bit source gets from an immediate that 32 bits must hold.
+func (b *builder) fromLiteral(i int, v value) value {
+	switch format := b.desc.Slots[i].Format; {
+	case format == isa.F64:
+		return term.And(v, v.Like(^term.Mask(dword)))
+	case format == isa.I64 && strings.Contains(b.name, "_I64"):
+		return term.SExt(term.Trunc(v, dword), 64)
+	}
+	return term.ZExt(term.Trunc(v, dword), 64)
 }
 
 // scratchBits bounds a lane's stack by the most scratch memory that a wave can have.

@@ -83,7 +83,7 @@ func (b *builder) vectorSource(i int, name string) value {
 	case b.desc.In(isa.DPP) && name == "src0":
 		v = b.shuffled(v)
 	case b.desc.Index(name+"_sel") >= 0:
-		selected := b.subDword(name+"_sel").of(v)
+		selected := b.subDword(name + "_sel").of(v)
 		v = term.Ite(term.Bit(modifiers, signExtendBit), term.SExt(selected, dword), term.ZExt(selected, dword))
 	case v.Bits == dword && b.desc.Index("op_sel") >= 0:
 		v = term.Ite(term.Bit(modifiers, highHalfBit), term.LShr(v, v.Like(16)), v)
