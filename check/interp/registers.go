@@ -1,0 +1,168 @@
+package interp
+
+import (
+	"rwc/mir"
+	"rwc/target"
+	"rwc/term"
+)
+
+const wordBits = 32
+
+// cell is a word of a register, or as much of one as the register has.
+type cell struct {
+	term.Wave
+	bits    int
+	perLane bool
+	// physical cells have an index in the register file, and start out as Inputs says.
+	physical, loaded bool
+	index            int
+	// leftBy is the instruction whose unread result the cell holds, if there is one.
+	leftBy *mir.Instr
+}
+
+func (c *cell) reset(garbage *term.Wave) {
+	c.loaded, c.leftBy = false, nil
+	if !c.physical {
+		mask := term.Mask(c.bits)
+		c.Set(garbage.At(0)&mask, garbage.UndefinedAt(0)&mask)
+	}
+}
+
+// registers hands out cells as instructions come to need them.
+type registers struct {
+	f         *mir.Function
+	processor target.Processor
+	virtual   [][]*cell
+	byIndex   map[int]*cell
+	// all is every cell, and physical those of the register file in the order of first need.
+	all, physical, exec []*cell
+	waveWide            map[mir.Reg]bool
+}
+
+func newRegisters(f *mir.Function, p target.Processor) registers {
+	r := registers{f: f, processor: p, virtual: make([][]*cell, len(f.Regs)), byIndex: map[int]*cell{}, waveWide: waveWideRegisters(f, p)}
+	r.exec = r.of(p.Exec(), 0).cells
+	return r
+}
+
+// view is the bits of a register or a subregister: those from low upward in cells.
+type view struct {
+	cells     []*cell
+	low, bits int
+}
+
+func (r *registers) of(reg mir.Reg, sub mir.SubReg) view {
+	var v view
+	if reg.IsVirtual() {
+		if r.virtual[reg.Index()] == nil {
+			r.virtual[reg.Index()] = r.allocate(reg)
+		}
+		v = view{cells: r.virtual[reg.Index()], bits: r.width(reg)}
+	} else {
+		v = r.inFile(reg)
+	}
+	if sub != 0 {
+		low, bits := r.processor.SubRegSpan(sub)
+		v.low, v.bits = v.low+low, max(0, min(bits, v.bits-low))
+	}
+	return v
+}
+
+func (r *registers) width(reg mir.Reg) int {
+	if r.processor.Storage(r.f, reg) == target.LaneMask {
+		return r.processor.Lanes()
+	}
+	if bits := target.RegBits(r.processor, r.f, mir.Use(reg)); bits != 0 {
+		return bits
+	}
+	return wordBits
+}
+
+// allocate returns new cells in the image of a virtual register.
+func (r *registers) allocate(reg mir.Reg) (cells []*cell) {
+	perLane := r.processor.Storage(r.f, reg) == target.PerLane && !r.waveWide[reg]
+	for bits := r.width(reg); bits > 0; bits -= wordBits {
+		cells = append(cells, &cell{bits: min(bits, wordBits), perLane: perLane})
+	}
+	r.all = append(r.all, cells...)
+	return cells
+}
+
+func (r *registers) inFile(reg mir.Reg) view {
+	first := r.processor.PhysOffset(reg)
+	v := view{low: first % wordBits, bits: r.processor.PhysBits(reg)}
+	for index := first / wordBits; index*wordBits < first+v.bits; index++ {
+		c := r.byIndex[index]
+		if c == nil {
+			c = &cell{bits: wordBits, perLane: r.processor.Storage(r.f, reg) == target.PerLane, physical: true, index: index}
+			if reg == r.processor.Condition() {
+				c.bits = 1
+			}
+			r.byIndex[index], r.all, r.physical = c, append(r.all, c), append(r.physical, c)
+		}
+		v.cells = append(v.cells, c)
+	}
+	return v
+}
+
+// segment is some bits of one cell, which are bits from upward of the place that asked.
+type segment struct {
+	cell            *cell
+	low, bits, from int
+}
+
+// segments divides a place among cells, leaving out what is past the register's end.
+func (v view) segments(place target.Place) (all []segment) {
+	for at := place.Low; at < min(place.Low+place.Bits, v.bits); {
+		c, low := v.cells[(v.low+at)/wordBits], (v.low+at)%wordBits
+		bits := min(c.bits-low, place.Low+place.Bits-at, v.bits-at)
+		if bits <= 0 {
+			break
+		}
+		all = append(all, segment{c, low, bits, at - place.Low})
+		at += bits
+	}
+	return all
+}
+
+// waveWideRegisters finds the registers without a bank that hold saved lane masks. They
+// belong to the wave, not to a lane: they must outlast the lanes that computed them.
+func waveWideRegisters(f *mir.Function, p target.Processor) map[mir.Reg]bool {
+	found := map[mir.Reg]bool{}
+	var follow func(in *mir.Instr, results bool)
+	follow = func(in *mir.Instr, results bool) {
+		for _, o := range in.Operands {
+			if !o.IsVirtual() || found[o.Reg] || target.RegBank(p, f, o.Reg) != 0 ||
+				f.Reg(o.Reg).Type == mir.Scalar(1) && (!results || !o.IsDef()) {
+				continue
+			}
+			found[o.Reg] = true
+			if def := f.Def(o.Reg); def != nil && !o.IsDef() {
+				follow(def, false)
+			}
+		}
+	}
+	if f.Props&(mir.RegBankSelected|mir.NoVRegs) != 0 {
+		return nil
+	}
+	for in := range f.Instrs() {
+		if mayChangeExec(p, in) && changesExec(p, p.Meaning(f, in)) {
+			follow(in, true)
+		}
+	}
+	return found
+}
+
+func mayChangeExec(p target.Processor, in *mir.Instr) bool {
+	desc := p.Describe(in.Op)
+	return desc != nil && desc.Is(mir.SideEffects)
+}
+
+func changesExec(p target.Processor, meaning *target.Meaning) bool {
+	for _, out := range meaning.Outputs {
+		if out.Kind == target.InRegister && out.Reg == p.Exec() {
+			return true
+		}
+	}
+	return false
+}
