@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rwc/mir"
-	"rwc/target"
 	"rwc/term"
 )
 
