@@ -40,5 +40,5 @@ func AtLane(a, lane *Term) *Term {
 
 // FirstLane is the number of the lowest lane in mask, or 0 if it is empty.
 func FirstLane(mask *Term) *Term {
-	return Trunc(And(Ctz(mask), mask.Like(uint64(mask.Bits-1))), LaneBits)
+	return Resize(And(Ctz(mask), mask.Like(uint64(mask.Bits-1))), LaneBits)
 }
