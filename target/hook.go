@@ -80,7 +80,9 @@ type Premise struct {
 	Answer    *term.Term
 	// Args are one lane's values; nil for words, lists and values past 64 bits.
 	Args []*term.Term
-	Exec *term.Term
+	// Words has the arguments that are words, at their places.
+	Words []string
+	Exec  *term.Term
 }
 
 // Site is the place where a rule is being tried.

@@ -45,28 +45,59 @@ func (t *Term) With(args ...*Term) *Term {
 // Substitution returns a function that puts value(v) for each variable v of a
 // term. What the terms given to it share stays shared, and nil stays nil.
 func Substitution(value func(v *Term) *Term) func(*Term) *Term {
+	return Transform(func(t *Term, args []*Term) *Term {
+		if t.Op == OpVar {
+			return value(t)
+		}
+		return t.With(args...)
+	})
+}
+
+// Transform returns a function that rebuilds a term from its leaves upward. It
+// calls rebuild once for each part but constants, with the new arguments.
+func Transform(rebuild func(t *Term, args []*Term) *Term) func(*Term) *Term {
 	done := map[*Term]*Term{}
-	var substitute func(*Term) *Term
-	substitute = func(t *Term) *Term {
+	var transform func(*Term) *Term
+	transform = func(t *Term) *Term {
 		if t == nil || t.Op == OpConst {
 			return t
 		}
 		result, ok := done[t]
-		switch {
-		case ok:
-			return result
-		case t.Op == OpVar:
-			result = value(t)
-			commonWidth(t, result)
-		default:
+		if !ok {
 			args := make([]*Term, len(t.Args))
 			for i, arg := range t.Args {
-				args[i] = substitute(arg)
+				args[i] = transform(arg)
 			}
-			result = t.With(args...)
+			result = rebuild(t, args)
+			commonWidth(t, result)
+			done[t] = result
 		}
-		done[t] = result
 		return result
 	}
-	return substitute
+	return transform
+}
+
+// Walk calls visit once for each distinct part of the terms, arguments first.
+func Walk(visit func(*Term), terms ...*Term) {
+	seen := map[*Term]bool{}
+	var walk func(*Term)
+	walk = func(t *Term) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		for _, arg := range t.Args {
+			walk(arg)
+		}
+		visit(t)
+	}
+	for _, t := range terms {
+		walk(t)
+	}
+}
+
+// Has reports whether some part of t is an op.
+func (t *Term) Has(op Op) (found bool) {
+	Walk(func(part *Term) { found = found || part.Op == op }, t)
+	return found
 }

@@ -74,8 +74,11 @@ func (t *Term) Eval(variable func(id int) uint64) uint64 {
 			return v[i]
 		}
 	}
-	return operators[t.Op].eval(t, v[0], v[1], v[2]) & Mask(t.Bits)
+	return t.Compute(v[0], v[1], v[2])
 }
+
+// Compute applies t's operation, which takes arguments, to their values.
+func (t *Term) Compute(a, b, c uint64) uint64 { return operators[t.Op].eval(t, a, b, c) & Mask(t.Bits) }
 
 // String spells t in prefix form, for messages and tests.
 func (t *Term) String() string {

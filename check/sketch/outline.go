@@ -65,6 +65,7 @@ func outline(e *dsl.Expansion, p target.Processor, lengths map[dsl.Slot]int) (*S
 	s := &Sketch{
 		Expansion: e, Processor: p, Func: f, Flow: &flow.Flow{Func: f, Processor: p},
 		Lines: make([]Line, len(e.Pattern)), Names: make([][]mir.Operand, len(e.Names)),
+		Lengths: slices.Sorted(maps.Values(lengths)),
 	}
 	for i := range slices.Backward(e.Pattern) {
 		if !s.layOut(&s.Lines[i], &e.Pattern[i], lengths) {

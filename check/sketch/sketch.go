@@ -1,7 +1,7 @@
 // Package sketch writes a rule's pattern as MIR, settling what the pattern
 // leaves open: types, banks, the lengths of lists, the memory access. Constants
 // stay open. The prover reasons about sketches, and instances are built from
-// them. It may import mir, term, target, flow, dsl, matcher and rewrite.
+// them. It may import mir, term, target, flow, dsl, matcher, rewrite and check.
 package sketch
 
 import (
@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"rwc/check"
 	"rwc/dsl"
 	"rwc/flow"
 	"rwc/mir"
@@ -26,6 +27,8 @@ type Sketch struct {
 	Lines []Line
 	// Names has the operands that each name of the pattern stands for.
 	Names [][]mir.Operand
+	// Lengths are those picked for the pattern's lists.
+	Lengths []int
 
 	choices []choice
 	cells   []*cell
@@ -54,6 +57,22 @@ func (s *Sketch) Types() (types []mir.Type) {
 		types = append(types, g.shape)
 	}
 	return types
+}
+
+// Choices describes the registers whose types were picked.
+func (s *Sketch) Choices() (choices []check.Assignment) {
+	for slot, operands := range s.Names {
+		if len(operands) == 0 || !operands[0].IsVirtual() || !slices.Contains(s.open, s.cells[operands[0].Reg.Index()].group) {
+			continue
+		}
+		info := s.Func.Reg(operands[0].Reg)
+		shape := info.Type.String()
+		if info.Bank != 0 {
+			shape = s.Processor.BankName(info.Bank) + "(" + shape + ")"
+		}
+		choices = append(choices, check.Assignment{Name: "type(" + s.Expansion.Names[slot].Text + ")", Value: shape})
+	}
+	return choices
 }
 
 // All yields the most general sketches: a value that may be in either bank is

@@ -1,0 +1,150 @@
+// Package claim runs a rule's pattern and its replacement on symbols, and states
+// as terms what must hold for the rule to be right. The prover hands these to
+// z3; the fuzzer searches them for constants and inputs worth running. It may
+// import mir, term, target, flow, dsl, rewrite, check/search and check/sketch.
+package claim
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"rwc/check/search"
+	"rwc/check/sketch"
+	"rwc/mir"
+	"rwc/term"
+)
+
+// Claim says that where the premises hold in every lane, no goal fails in any.
+// It speaks of one path through the replacement's `if` and `for`.
+type Claim struct {
+	Lanes int
+	// Variables[i] describes term.Var i.
+	Variables []Variable
+	Premises  []*term.Term
+	Goals     []Goal
+
+	// Refusal, if set, is why the engine never carries this path out.
+	Refusal string
+	// Gap, if set, is why the goals could not be stated. The premises still hold.
+	Gap string
+	// Opaque names the operations met that have no meaning.
+	Opaque []string
+
+	// Operands has what each line of the sketch reads, by operand.
+	Operands [][]Value
+	// Physical has the values that physical registers hold before the pattern.
+	Physical map[mir.Reg]Value
+	// Facts are the premises that the answers of hooks bring.
+	Facts []*term.Term
+}
+
+// Variable is something that a claim holds for all values of.
+type Variable struct {
+	Kind    VariableKind
+	Text    string
+	Bits    int
+	PerLane bool
+	// Default is one value that an Undefined or Poison variable may take.
+	Default *term.Term
+}
+
+// VariableKind says where a variable's value comes from.
+type VariableKind uint8
+
+// The kinds of variable.
+const (
+	Constant  VariableKind = iota // a number in the matched code
+	Input                         // a register, or memory
+	Exec                          // the active lanes
+	Answer                        // what a hook says of the code
+	Garbage                       // bits that the replacement leaves undefined
+	Undefined                     // bits that the pattern leaves undefined: the rule may pick them
+	Poison                        // the same, and so is all that is computed from them
+)
+
+// Goal is one thing that the replacement must get as the pattern does.
+type Goal struct {
+	What string
+	// When holds in the lanes that count.
+	When             *term.Term
+	Expected, Actual *term.Term
+}
+
+// Fails holds in a lane where the goal is missed.
+func (c *Claim) Fails(g Goal) *term.Term {
+	free := term.Or(c.freeBits(g.Expected, Undefined), c.freeBits(g.Expected, Poison))
+	return term.And(g.When, term.Ne(term.Or(g.Expected, free), term.Or(g.Actual, free)))
+}
+
+// Wrong holds in a lane where some goal is missed, with what the pattern leaves
+// undefined taking its default. If it never holds, the claim is true.
+func (c *Claim) Wrong() *term.Term {
+	wrong := term.Bool(false)
+	for _, g := range c.Goals {
+		wrong = term.Or(wrong, c.Fails(g))
+	}
+	return c.Defaulted()(wrong)
+}
+
+// Defaulted returns a function that gives the pattern's undefined bits their defaults.
+func (c *Claim) Defaulted() func(*term.Term) *term.Term {
+	var substitute func(*term.Term) *term.Term
+	substitute = term.Substitution(func(v *term.Term) *term.Term {
+		if value := c.Variables[v.Value].Default; value != nil {
+			return substitute(value)
+		}
+		return v
+	})
+	return substitute
+}
+
+// maxPaths bounds the ways through one replacement.
+const maxPaths = 256
+
+// All returns a claim for each path through the replacement.
+func All(s *sketch.Sketch) (claims []*Claim) {
+	var decisions []bool
+	for {
+		m := newMachine(s, decisions)
+		m.state()
+		if len(claims) == maxPaths {
+			m.Refusal, m.Gap, m.Premises = "", fmt.Sprintf("the replacement has more than %d paths", maxPaths), nil
+			return append(claims, m.Claim)
+		}
+		if !slices.ContainsFunc(m.Premises, func(t *term.Term) bool { return t.Is(0) }) {
+			claims = append(claims, m.Claim)
+		}
+		// Take the other side of the last fork that has one left.
+		for decisions = m.decisions; len(decisions) > 0 && !decisions[len(decisions)-1]; {
+			decisions = decisions[:len(decisions)-1]
+		}
+		if len(decisions) == 0 {
+			return claims
+		}
+		decisions[len(decisions)-1] = false
+	}
+}
+
+// OneLane returns a function that gives a term its value when only lane 0 is
+// active and the pattern's undefined bits take their defaults.
+func (c *Claim) OneLane() func(*term.Term) *term.Term {
+	defaulted := c.Defaulted()
+	flatten := term.Transform(func(t *term.Term, args []*term.Term) *term.Term {
+		switch {
+		case t.Op == term.OpVar && c.Variables[t.Value].Kind == Exec:
+			return t.Like(1)
+		case t.Op == term.OpLane:
+			return t.Like(0)
+		case t.Op == term.OpBallot, t.Op == term.OpLaneBit, t.Op == term.OpAtLane:
+			return term.Resize(args[0], t.Bits)
+		}
+		return t.With(args...)
+	})
+	return func(t *term.Term) *term.Term { return flatten(defaulted(t)) }
+}
+
+// Search looks for values that satisfy the premises and more in one lane.
+func (c *Claim) Search(random *rand.Rand, moves int, more ...*term.Term) (search.Values, bool) {
+	return search.Solve(Value(slices.Concat(c.Premises, more)).each(c.OneLane()), len(c.Variables), random, moves)
+}

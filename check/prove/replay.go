@@ -1,0 +1,120 @@
+package prove
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rwc/check"
+	"rwc/check/claim"
+	"rwc/term"
+)
+
+// replay evaluates a claim on a whole wave, with no solver and no simplification.
+type replay struct {
+	claim *claim.Claim
+	waves []*term.Wave
+	// program computes the premises, then whether each goal fails.
+	program *term.Program
+}
+
+func newReplay(c *claim.Claim, waves []*term.Wave) *replay {
+	for id, v := range c.Variables {
+		for lane := range waves[id].Lanes {
+			waves[id].Lanes[lane] &= term.Mask(v.Bits)
+		}
+		if v.Default != nil {
+			waves[id].Set(0, term.Mask(v.Bits))
+		}
+	}
+	var terms []*term.Term
+	defaulted := c.Defaulted()
+	for _, premise := range c.Premises {
+		terms = append(terms, defaulted(premise))
+	}
+	for _, goal := range c.Goals {
+		terms = append(terms, c.Fails(goal))
+	}
+	r := &replay{claim: c, waves: waves}
+	r.program = r.compile(terms...)
+	return r
+}
+
+func (r *replay) compile(terms ...*term.Term) *term.Program {
+	return term.NewWorkspace(r.claim.Lanes).Compile(func(id int) *term.Wave { return r.waves[id] }, terms...)
+}
+
+// failure finds a goal that is missed whatever the pattern's undefined bits are.
+func (r *replay) failure() (goal *claim.Goal, lane int) {
+	r.program.Run()
+	premises := r.program.Results[:len(r.claim.Premises)]
+	if slices.ContainsFunc(premises, func(w *term.Wave) bool { return slices.Contains(w.Lanes, 0) }) {
+		return nil, 0
+	}
+	for i, fails := range r.program.Results[len(premises):] {
+		for lane := range r.claim.Lanes {
+			if fails.At(lane) == 1 && fails.UndefinedAt(lane) == 0 {
+				return &r.claim.Goals[i], lane
+			}
+		}
+	}
+	return nil, 0
+}
+
+// tidy makes the values plainer, as long as a goal still fails.
+func (r *replay) tidy() {
+	for id, v := range slices.Backward(r.claim.Variables) {
+		_, lane := r.failure()
+		old := *r.waves[id]
+		plain := []uint64{0, 1, old.At(lane) & 0xff, old.At(lane)}
+		if v.Kind == claim.Exec {
+			plain = []uint64{term.Mask(v.Bits), 1}
+		}
+		for i := 0; i < len(plain) && v.Default == nil; i++ {
+			*r.waves[id] = *term.Uniform(plain[i])
+			if goal, _ := r.failure(); goal != nil {
+				break
+			}
+			*r.waves[id] = old
+		}
+	}
+}
+
+// counterexample describes the failure.
+func (r *replay) counterexample() *check.Counterexample {
+	r.tidy()
+	goal, lane := r.failure()
+	values := r.compile(r.claim.Defaulted()(goal.Expected), goal.Actual)
+	values.Run()
+	c := &check.Counterexample{What: goal.What, Expected: hex(values.Results[0].At(lane)), Actual: hex(values.Results[1].At(lane))}
+	if r.claim.Varies(r.claim.Fails(*goal)) {
+		c.What += fmt.Sprintf(" in lane %d", lane)
+	}
+	if slices.ContainsFunc(variablesOf(goal.Actual), func(v *term.Term) bool { return r.claim.Variables[v.Value].Kind == claim.Garbage }) {
+		c.Actual += ", for some value of bits that the replacement leaves undefined"
+	}
+	used := variablesOf(goal.When, goal.Expected, goal.Actual)
+	for id, v := range r.claim.Variables {
+		isUsed := slices.ContainsFunc(used, func(t *term.Term) bool { return int(t.Value) == id })
+		if v.Kind == claim.Constant || isUsed && (v.Kind == claim.Input || v.Kind == claim.Exec || v.Kind == claim.Answer) {
+			c.Inputs = append(c.Inputs, check.Assignment{Name: v.Text, Value: spell(r.waves[id], lane)})
+		}
+	}
+	return c
+}
+
+func hex(v uint64) string { return fmt.Sprintf("%#x", v) }
+
+// spell gives the value in a lane, and the lanes that have another.
+func spell(w *term.Wave, lane int) string {
+	var others []string
+	for i, v := range w.Lanes {
+		if v != w.At(lane) {
+			others = append(others, fmt.Sprintf("%s in lane %d", hex(v), i))
+		}
+	}
+	if len(others) == 0 {
+		return hex(w.At(lane))
+	}
+	return hex(w.At(lane)) + ", but " + strings.Join(others, ", ")
+}

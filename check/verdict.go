@@ -1,0 +1,98 @@
+// Package check holds the verdicts that the prover and the fuzzer give on rules.
+// Its subpackages reach them. It may import dsl and target.
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"rwc/dsl"
+	"rwc/target"
+)
+
+// Verdict is what is known of a rule.
+type Verdict string
+
+// The verdicts.
+const (
+	Proved   Verdict = "proved"
+	Tested   Verdict = "tested"
+	Refuted  Verdict = "refuted"
+	Unproved Verdict = "unproved"
+	Untested Verdict = "untested"
+)
+
+// Passes reports whether the rule was shown right, as far as the check goes.
+func (v Verdict) Passes() bool { return v == Proved || v == Tested }
+
+// Result is the verdict on one rule.
+type Result struct {
+	Rule     string   `json:"rule"`
+	Pass     dsl.Pass `json:"pass"`
+	Position string   `json:"position"`
+	Verdict  Verdict  `json:"verdict"`
+	// Reason explains Unproved and Untested.
+	Reason string `json:"reason,omitempty"`
+	// Expansions counts the rule's. Covered counts those proved or run; in a
+	// proved rule the others can never fire.
+	Expansions int `json:"expansions"`
+	Covered    int `json:"covered"`
+	// Types are those for which a proof holds, where the pattern states none.
+	Types []string `json:"types,omitempty"`
+	// Lengths are likewise those of its lists.
+	Lengths []int `json:"lengths,omitempty"`
+	// Rewrites counts the rule's rewrites in functions that ran alike before and after.
+	Rewrites       int             `json:"rewrites,omitempty"`
+	Counterexample *Counterexample `json:"counterexample,omitempty"`
+}
+
+// NewResult returns a result with no verdict yet.
+func NewResult(rule *dsl.Rule) Result {
+	return Result{Rule: rule.Name, Pass: rule.Pass, Position: rule.Pos.String(), Expansions: len(rule.Expansions)}
+}
+
+// Counterexample is a case that a rule gets wrong.
+type Counterexample struct {
+	// Expansion names the `for` rows and the alternatives.
+	Expansion string `json:"expansion,omitempty"`
+	// Processor is llc's flags for the GPU.
+	Processor string       `json:"processor"`
+	Inputs    []Assignment `json:"inputs"`
+	// What is the thing that differs.
+	What     string `json:"what"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	// MIR is a file on which the rule goes wrong. Only the fuzzer makes one.
+	MIR string `json:"mir,omitempty"`
+}
+
+// Assignment is the value of a constant, a register or some memory.
+type Assignment struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Lines describes the case, without its MIR.
+func (c *Counterexample) Lines() []string {
+	lines := []string{"with " + c.Processor}
+	if c.Expansion != "" {
+		lines[0] += ", for " + c.Expansion
+	}
+	for _, input := range c.Inputs {
+		lines = append(lines, fmt.Sprintf("  %s = %s", input.Name, input.Value))
+	}
+	return append(lines, c.What+" differs", "  expected "+c.Expected, "  actual   "+c.Actual)
+}
+
+// Flags spells a processor as llc and rwc take it.
+func Flags(p target.Processor) string {
+	spec := p.Spec()
+	flags := []string{"-mcpu=" + spec.CPU}
+	if spec.Triple != "" {
+		flags = append(flags, "-mtriple="+spec.Triple)
+	}
+	if spec.Features != "" {
+		flags = append(flags, "-mattr="+spec.Features)
+	}
+	return strings.Join(flags, " ")
+}
