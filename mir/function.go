@@ -21,6 +21,9 @@ type Function struct {
 	sections []section
 	ir       *IRFunction
 	saved    checkpoint
+	// listed is the order of the header's registers. A hint numbers the register
+	// that it names, so only in this order do they read back with the same numbers.
+	listed []Reg
 	// What few registers have: a name, a hint, or a class that the target lacks.
 	regNames       map[Reg]string
 	regHints       map[Reg]regHint
@@ -45,7 +48,7 @@ func (f *Function) reset(names Names, doc Document) {
 	*f = Function{
 		Names: names, Module: doc.Module, Line: doc.Line, saved: checkpoint{doc: doc},
 		Blocks: f.Blocks[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], sections: f.sections[:0],
-		chains: f.chains, blocksByID: f.blocksByID[:0],
+		listed: f.listed[:0], chains: f.chains, blocksByID: f.blocksByID[:0],
 		instrs: f.instrs, operands: f.operands, blocks: f.blocks, memory: f.memory,
 	}
 	f.chains.reset()

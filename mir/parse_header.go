@@ -85,15 +85,16 @@ func (p *Parser) parseRegularEntries(list Node) int {
 	start := list.offset - list.column
 	p.text, p.pos = p.doc.Text, start
 	for end := list.offset + len(list.text); p.pos < end && p.take(regEntryStart) && isDigit(p.peek()); start = p.pos {
-		if p.number("a register number", MaxNumber) != uint64(len(p.f.Regs)) || !p.take(regEntryClass) {
+		number := p.number("a register number", MaxNumber)
+		if !p.take(regEntryClass) {
 			break
 		}
-		classAt, class := p.pos, p.name()
-		if p.regs.others != nil || p.named != nil || !p.take(regEntryEnd) {
+		classAt := p.pos
+		class := p.name()
+		if !p.take(regEntryEnd) {
 			break
 		}
-		p.regs.same++
-		p.declare(p.newReg(), class, classAt)
+		p.declare(p.listReg(number, start+len(regEntryStart)), class, classAt)
 	}
 	return max(start-list.offset, 0)
 }
@@ -116,10 +117,7 @@ func (p *Parser) parseRegisterEntry(entry Node) {
 	if number < 0 || number > MaxNumber || !isName(class.String()) {
 		p.failAt(entry.offset, 1, "expected a register such as `{ id: 0, class: vgpr_32 }`")
 	}
-	r := p.numberedReg(uint64(number))
-	if p.declared[r.Index()] {
-		p.failAt(id.offset, len(id.scalar()), "register %%%d is listed twice", number)
-	}
+	r := p.listReg(uint64(number), id.offset)
 	p.declare(r, class.String(), class.offset)
 
 	hint := regHint{preferred: p.headerPhysReg(preferred)}
@@ -135,6 +133,16 @@ func (p *Parser) parseRegisterEntry(entry Node) {
 	if hint.flags = strings.Join(words, ", "); hint != (regHint{}) {
 		put(&p.f.regHints, r, hint)
 	}
+}
+
+// listReg returns the register of the entry whose number is at offset.
+func (p *Parser) listReg(number uint64, offset int) Reg {
+	r := p.numberedReg(number)
+	if p.declared[r.Index()] {
+		p.failAt(offset, 1, "register %%%d is listed twice", number)
+	}
+	p.f.listed = append(p.f.listed, r)
+	return r
 }
 
 func isName(text string) bool {

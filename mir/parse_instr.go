@@ -67,7 +67,8 @@ func (p *Parser) parseOpcode(in *Instr) opcodeSymbol {
 		if !isLetter(p.peek()) {
 			p.expected("an instruction")
 		}
-		start, word := p.pos, p.word()
+		start := p.pos
+		word := p.word()
 		flag, isFlag := InstrFlags(0), false
 		if isLower(word[0]) {
 			flag, isFlag = InstrFlag(word)

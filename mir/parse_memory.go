@@ -27,7 +27,8 @@ func (p *Parser) parseMemOperands() []MemOperand {
 func (p *Parser) parseAccess(m *MemOperand) {
 	var targetFlags, ordering textRange
 	for sized := false; !sized; {
-		c, start := p.skipBlanks(), p.pos
+		c := p.skipBlanks()
+		start := p.pos
 		switch {
 		case c == '"':
 			p.quoted(c)
@@ -66,7 +67,8 @@ func (r *textRange) extend(s *scanner, start int) string {
 }
 
 func (p *Parser) parseAccessWord() MemFlags {
-	start, word := p.pos, p.word()
+	start := p.pos
+	word := p.word()
 	switch word {
 	case "load":
 		return Loads

@@ -207,7 +207,8 @@ func (p *Parser) parseType() Type {
 
 // parseKeyword reads an operand or an attachment that starts with a word.
 func (p *Parser) parseKeyword(in *Instr) {
-	start, word := p.pos, p.word()
+	start := p.pos
+	word := p.word()
 	o := Operand{Kind: OpaqueKind}
 	switch word {
 	case "debug-location":

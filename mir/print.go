@@ -11,7 +11,7 @@ func (f *Function) String() string { return string(f.AppendTo(nil)) }
 // AppendTo appends what String returns.
 func (f *Function) AppendTo(out []byte) []byte {
 	out = f.appendHeader(append(out, "---\n"...))
-	out = append(appendKey(out, "body"), "|\n"...)
+	out = append(appendKey(out, "body"), " |\n"...)
 	return append(f.appendBody(out), "...\n"...)
 }
 

@@ -77,13 +77,9 @@ func (f *Function) appendRegisters(out []byte) []byte {
 	// The releases before 20, which lack this key, refuse a register's "flags".
 	hasFlags := !f.isDump() || f.section("noPhis") != nil
 	out = append(out, "registers:\n"...)
-	for index := range f.Regs {
-		r := Virtual(index)
-		if len(f.regNames) > 0 && f.regNames[r] != "" {
-			continue
-		}
+	for r := range f.regsToList {
 		start := len(out)
-		out = appendInt(append(out, regEntryStart...), int64(index))
+		out = appendInt(append(out, regEntryStart...), int64(r.Index()))
 		out = append(append(out, regEntryClass...), f.placeName(r)...)
 		const beforeFlags = len(", preferred-register: '', ")
 		if len(f.regHints) == 0 && hasFlags && len(out)-start+beforeFlags <= wrapColumn {
@@ -93,6 +89,26 @@ func (f *Function) appendRegisters(out []byte) []byte {
 		}
 	}
 	return out
+}
+
+// regsToList yields the registers that have no name.
+func (f *Function) regsToList(yield func(Reg) bool) {
+	var done []bool
+	if len(f.regHints) > 0 {
+		done = make([]bool, len(f.Regs))
+		for _, r := range f.listed {
+			if done[r.Index()] = true; !yield(r) {
+				return
+			}
+		}
+	}
+	for index := range f.Regs {
+		r := Virtual(index)
+		skip := done != nil && done[index] || len(f.regNames) > 0 && f.regNames[r] != ""
+		if !skip && !yield(r) {
+			return
+		}
+	}
 }
 
 // appendRegHint ends the entry whose line starts at out[start].
