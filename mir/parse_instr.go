@@ -20,9 +20,10 @@ func (p *Parser) parseInstr() *Instr {
 		p.skipBlanks()
 		p.parseDirective(in)
 	}
-	for more := !isOperandsEnd(p.skipBlanks()); more; more = p.accept(',') {
-		p.skipBlanks()
-		p.parseOperand(in)
+	for !isOperandsEnd(p.skipBlanks()) {
+		if p.parseOperand(in); !p.accept(',') {
+			break
+		}
 	}
 	if p.take("::") {
 		in.Mem = p.parseMemOperands()
