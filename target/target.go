@@ -42,7 +42,7 @@ type Registers interface {
 	IsReserved(r mir.Reg) bool
 	PhysBits(r mir.Reg) int
 	// PhysOffset places r in one imaginary register file, in which registers alias
-	// exactly where their bits overlap. PhysAt finds the register there.
+	// exactly where their bits overlap, and dwords are aligned. PhysAt finds the register there.
 	PhysOffset(r mir.Reg) int
 	PhysAt(offset, bits int) (mir.Reg, bool)
 	PhysBank(r mir.Reg) mir.Bank

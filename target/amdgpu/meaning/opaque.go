@@ -124,7 +124,7 @@ func (b *builder) opaqueResult(i int, digest value, loads bool) {
 		}
 	}
 	switch {
-	case b.processor.Overlaps(b.operand(i).Reg, isa.Exec):
+	case b.operand(i).IsPhysical() && b.processor.Overlaps(b.operand(i).Reg, isa.Exec):
 		b.set(isa.Exec, b.ballot(all.slice(0, 1).value))
 	case b.isLaneMask(i) || b.desc != nil && b.takesLaneMask(i):
 		b.write(i, b.ballot(all.slice(0, 1).value))

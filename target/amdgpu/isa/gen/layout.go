@@ -52,7 +52,7 @@ func layOut(regs []register, widths []int) ([]int, error) {
 				}
 			}
 		}
-		shift := free - lowest
+		shift := (free+31)&^31 - lowest // each group starts at a whole word
 		for _, r := range group {
 			first[r] += shift
 			free = max(free, first[r]+widths[r])
