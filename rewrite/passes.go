@@ -23,8 +23,8 @@ func DefaultPasses(f *mir.Function) []dsl.Pass {
 }
 
 // Run applies the passes to f in order. Neighbouring fixed-point passes run
-// until none of them fires. After an *Unfinished error f is as that lowering
-// pass found it; after any other error it must not be used.
+// until none of them fires. After an *Unfinished error f is back at its last
+// checkpoint; after any other error it must not be used.
 func (r *Rewriter) Run(f *mir.Function, p target.Processor, passes []dsl.Pass) error {
 	for len(passes) > 0 && len(f.Blocks) > 0 {
 		r.flow.Reset(f, p)
@@ -59,11 +59,12 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 		return err
 	}
 	stuck := drivers[pass](r)
-	if stuck == nil {
+	if stuck == nil || r.Partial {
 		return nil
 	}
 	f := r.flow.Func
-	return &Unfinished{Pass: pass, Function: f.Name, Line: int(stuck.Line), Instr: f.Names.OpcodeName(stuck.Op)}
+	defer f.Revert()
+	return &Unfinished{Pass: pass, Function: f.Name, Line: int(stuck.Line), Instr: f.Format(stuck)}
 }
 
 // drivers run the lowering passes. Each returns the instruction that no rule covers, or nil.

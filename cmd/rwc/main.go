@@ -1,0 +1,85 @@
+// Command rwc rewrites AMDGPU Machine IR by rules, and checks those rules.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"rwc/internal/diag"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFinding     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// errFinding ends a command that has done its work and printed a finding.
+var errFinding = errors.New("there is a finding")
+
+func main() {
+	// Little stays live, so collecting at the default pace would take a third of the time.
+	debug.SetGCPercent(400)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	err := rootCommand().Run(ctx, os.Args)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		fmt.Fprintln(os.Stderr, "rwc: interrupted")
+		os.Exit(exitInterrupted)
+	case errors.Is(err, errFinding):
+		os.Exit(exitFinding)
+	case err != nil:
+		printError(err)
+		os.Exit(exitBadInput)
+	}
+	os.Exit(exitDone)
+}
+
+func printError(err error) {
+	if _, hasPlace := errors.AsType[*diag.Error](err); hasPlace {
+		fmt.Fprintln(os.Stderr, err)
+	} else {
+		fmt.Fprintln(os.Stderr, "rwc: error:", err)
+	}
+}
+
+func rootCommand() *cli.Command {
+	root := &cli.Command{
+		Name:                  "rwc",
+		Usage:                 "rewrite AMDGPU Machine IR by rules",
+		EnableShellCompletion: true,
+		Commands: []*cli.Command{
+			applyCommand(),
+			versionCommand(),
+		},
+		Action: func(_ context.Context, c *cli.Command) error {
+			if c.NArg() == 0 {
+				return errors.New("name a command; `rwc help` lists them")
+			}
+			return fmt.Errorf("there is no command %q; did you mean %q?", c.Args().First(), cli.SuggestCommand(c.Commands, c.Args().First()))
+		},
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+		OnUsageError:   usageError,
+	}
+	for _, command := range root.Commands {
+		command.OnUsageError = usageError
+		// A file may be called "help".
+		command.HideHelpCommand = true
+	}
+	return root
+}
+
+func usageError(_ context.Context, c *cli.Command, err error, _ bool) error {
+	return fmt.Errorf("%w; see `%s -h`", err, c.FullName())
+}

@@ -1,0 +1,165 @@
+package rwc
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime"
+
+	"rwc/dsl"
+	"rwc/mir"
+	"rwc/target"
+)
+
+// StreamOptions adjust Stream.
+type StreamOptions struct {
+	Options
+	// Jobs is how many functions are handled at once; zero is one for each core.
+	// The output does not depend on it.
+	Jobs int
+	// Diff writes a unified diff of each changed body instead of the file.
+	Diff bool
+	// Trace, if set, gets each rewrite as a small diff.
+	Trace io.Writer
+	// Validate, if set, is given each changed function; its error ends the run.
+	// It is called from several goroutines.
+	Validate func(before, after *mir.Function, p target.Processor) error
+}
+
+// Summary is what Stream did.
+type Summary struct {
+	Functions, Changed int
+	// Unknown counts the instructions that passed through because the table lacks them.
+	Unknown int
+	Fired   map[*dsl.Rule]Firings
+	// Unfinished has an error for each function that a lowering pass left as it was.
+	Unfinished []error
+}
+
+// Firings are the rewrites by one rule.
+type Firings struct {
+	Count int
+	Saved target.Cost
+}
+
+// Stream rewrites the MIR file called name from in to out, holding only a few
+// functions at a time. After an error, what was written is incomplete.
+func (r *Rules) Stream(ctx context.Context, out io.Writer, name string, in io.Reader, options StreamOptions) (*Summary, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	jobs := cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
+	// A few tasks for each worker let the others go on while one has a large function.
+	const tasksPerWorker = 8
+	idle := make(chan *task, tasksPerWorker*jobs)
+	for range cap(idle) {
+		idle <- &task{done: make(chan struct{}, 1)}
+	}
+	queued, inOrder := make(chan *task, cap(idle)), make(chan *task, cap(idle))
+	reader := mir.NewReader(name, in)
+	go readTasks(ctx, reader, idle, queued, inOrder)
+	for range jobs {
+		go newWorker(r, &options).serve(ctx, queued)
+	}
+	// The rules are parsed while the file is being read.
+	for _, pass := range options.Passes {
+		if _, err := r.Of(pass); err != nil {
+			return nil, err
+		}
+	}
+	summary := &Summary{Fired: map[*dsl.Rule]Firings{}}
+	for {
+		t, err := nextDone(ctx, inOrder)
+		if err == io.EOF {
+			return summary, reader.Module().Err()
+		}
+		if err == nil {
+			err = t.deliver(out, summary, &options)
+		}
+		if err != nil {
+			return nil, err
+		}
+		idle <- t
+	}
+}
+
+// task is one document on its way through. Its buffers are used again.
+type task struct {
+	doc  mir.Document
+	done chan struct{}
+
+	err, unfinished error
+	output, trace   []byte
+	fired           []firing
+	unknown         int
+	changed         bool
+}
+
+type firing struct {
+	rule  *dsl.Rule
+	saved target.Cost
+}
+
+func readTasks(ctx context.Context, reader *mir.Reader, idle <-chan *task, queued, inOrder chan<- *task) {
+	defer close(queued)
+	for {
+		var t *task
+		select {
+		case t = <-idle:
+		case <-ctx.Done():
+			return
+		}
+		*t = task{done: t.done, output: t.output[:0], fired: t.fired[:0]}
+		doc, err := reader.Next()
+		t.doc, t.err = doc, err
+		inOrder <- t
+		if doc.IsFunction {
+			queued <- t
+			continue
+		}
+		t.done <- struct{}{}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func nextDone(ctx context.Context, inOrder <-chan *task) (*task, error) {
+	select {
+	case t := <-inOrder:
+		select {
+		case <-t.done:
+			return t, t.err
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	return nil, ctx.Err()
+}
+
+func (t *task) deliver(out io.Writer, summary *Summary, options *StreamOptions) (err error) {
+	if !t.doc.IsFunction {
+		if !options.Diff {
+			_, err = io.WriteString(out, t.doc.Text)
+		}
+		return err
+	}
+	summary.Functions++
+	summary.Unknown += t.unknown
+	if t.changed {
+		summary.Changed++
+	}
+	for _, fired := range t.fired {
+		sum := summary.Fired[fired.rule]
+		summary.Fired[fired.rule] = Firings{sum.Count + 1, sum.Saved.Plus(fired.saved)}
+	}
+	if t.unfinished != nil {
+		summary.Unfinished = append(summary.Unfinished, t.unfinished)
+	}
+	if len(t.trace) > 0 {
+		if _, err := options.Trace.Write(t.trace); err != nil {
+			return err
+		}
+	}
+	_, err = out.Write(t.output)
+	return err
+}

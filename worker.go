@@ -1,0 +1,102 @@
+package rwc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"rwc/internal/diag"
+	"rwc/mir"
+	"rwc/rewrite"
+	"rwc/target/amdgpu"
+)
+
+// worker rewrites one function after another in the same memory.
+type worker struct {
+	rules    *Rules
+	options  *StreamOptions
+	parser   *mir.Parser
+	rewriter *rewrite.Rewriter
+	function mir.Function
+	task     *task
+}
+
+func newWorker(rules *Rules, options *StreamOptions) *worker {
+	w := &worker{rules: rules, options: options}
+	w.rewriter = rules.engine.NewRewriter(rewrite.Options{OnRewrite: w.record})
+	return w
+}
+
+func (w *worker) serve(ctx context.Context, queued <-chan *task) {
+	for w.task = range queued {
+		if ctx.Err() != nil {
+			return
+		}
+		w.task.err = w.handle(w.task)
+		w.task.done <- struct{}{}
+	}
+}
+
+func (w *worker) handle(t *task) (err error) {
+	defer func() {
+		// A panic here would end the process before the caller could remove its partial output.
+		if problem := recover(); problem != nil {
+			err = errorAt(t.doc.Module, t.doc.Line, fmt.Errorf("internal error: %v\n%s", problem, debug.Stack()))
+		}
+	}()
+	if w.parser == nil {
+		w.parser = mir.NewParser(amdgpu.Target)
+	}
+	f := &w.function
+	if err := w.parser.Parse(f, t.doc); err != nil {
+		return err
+	}
+	var before *mir.Function
+	if w.options.Diff || w.options.Validate != nil {
+		before = f.Clone()
+		amdgpu.Mend(before)
+	}
+	t.unknown = f.NumUnknown
+	stage := f.Props
+
+	err = w.rules.ApplyWith(w.rewriter, f, w.options.Options)
+	if unfinished, ok := errors.AsType[*rewrite.Unfinished](err); ok {
+		t.unfinished, t.fired = errorAt(f.Module, unfinished.Line, err), t.fired[:0]
+	} else if loop, ok := errors.AsType[*rewrite.Loop](err); ok {
+		return errorAt(f.Module, loop.Line, err)
+	} else if err != nil {
+		return err
+	}
+	t.changed = len(t.fired) > 0 || f.Props != stage
+
+	if w.options.Diff {
+		name := f.Module.File + ":" + f.Name
+		t.output = append(t.output, udiff.Unified(name, name, before.Body(), f.Body())...)
+	} else {
+		t.output = f.AppendTo(t.output)
+	}
+	if w.options.Validate == nil || before.Body() == f.Body() {
+		return nil
+	}
+	p, err := ProcessorFor(f, w.options.GPU)
+	if err != nil {
+		return err
+	}
+	return w.options.Validate(before, f, p)
+}
+
+func errorAt(m *mir.Module, line int, err error) error {
+	return &diag.Error{File: m.File, Line: line, Message: err.Error()}
+}
+
+func (w *worker) record(done *rewrite.Rewrite) {
+	t := w.task
+	t.fired = append(t.fired, firing{done.Expansion.Rule, done.Saved})
+	if w.options.Trace != nil {
+		t.trace = fmt.Appendf(t.trace, "%s:%d: %s in %s\n%s", done.Function.Module.File, done.Root.Line,
+			done.Expansion.Rule.Name, done.Function.Name, done.Diff())
+	}
+}
