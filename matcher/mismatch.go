@@ -7,11 +7,6 @@ type Mismatch struct {
 	Match, Hole int
 }
 
-// Further reports whether m got further into its pattern than other.
-func (m Mismatch) Further(other Mismatch) bool {
-	return m.Match < other.Match || m.Match == other.Match && m.Hole > other.Hole
-}
-
 // Why is the kind of a mismatch.
 type Why uint8
 

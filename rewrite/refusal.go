@@ -23,6 +23,19 @@ type Refusal struct {
 	Culprit *mir.Instr
 }
 
+// IsNearerThan reports whether r came closer to firing than other.
+func (r *Refusal) IsNearerThan(other *Refusal) bool {
+	if r.Cause != NoMatch || other.Cause != NoMatch {
+		return r.Cause > other.Cause
+	}
+	if mine, theirs := r.instrsMatched(), other.instrsMatched(); mine != theirs {
+		return mine > theirs
+	}
+	return r.Mismatch.Hole > other.Mismatch.Hole
+}
+
+func (r *Refusal) instrsMatched() int { return len(r.Variant.Pattern) - 1 - r.Mismatch.Match }
+
 // Cause is the kind of a refusal. A later cause is a nearer miss.
 type Cause uint8
 
