@@ -114,7 +114,7 @@ func matches(fl *flow.Flow, variants []*matcher.Variant, in *mir.Instr) (found [
 
 func TestTreeAgreesWithNaiveMatcher(t *testing.T) {
 	deep := 0
-	for seed := range uint64(20) {
+	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		expansions, fl := load(t, randomRules(random, 150, 3, "%a", "%b", "_", "#k", "#m", "%s:sgpr", "", ""), randomCode(random, 200))
 		tree := matcher.Compile(amdgpu.Target, expansions)

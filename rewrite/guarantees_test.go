@@ -2,6 +2,7 @@ package rewrite_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,7 +70,7 @@ func runArchive(t *testing.T, path string) {
 			t.Errorf("%s: changed is %v:\n%s", file.Name, changed, result)
 		}
 		got.Files = append(got.Files, txtar.File{Name: "want", Data: []byte(result)})
-		outputs.WriteString("---\nname: f" + strings.Repeat("_", len(got.Files)) + "\nbody: |\n" + f.Body() + "...\n")
+		fmt.Fprintf(&outputs, "---\nname: f%d\ntracksRegLiveness: %v\nbody: |\n%s...\n", len(got.Files), len(f.Blocks[0].LiveIns) > 0, f.Body())
 	}
 	if *update {
 		if err := os.WriteFile(path, txtar.Format(got), 0o666); err != nil {
@@ -79,7 +80,8 @@ func runArchive(t *testing.T, path string) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 	t.Run("llc verifies", func(t *testing.T) {
-		known := strings.ReplaceAll(outputs.String(), "S_FROM_THE_FUTURE", "S_NOP")
+		// llc knows no future opcode, and wants a whole module of metadata behind a DBG_VALUE.
+		known := strings.NewReplacer("S_FROM_THE_FUTURE", "S_NOP", "DBG_VALUE", "; DBG_VALUE").Replace(outputs.String())
 		testtool.Run(t, "llc", known, "-mtriple=amdgcn", "-mcpu="+cpu, "-run-pass=none", "-verify-machineinstrs", "-x", "mir", "-o", os.DevNull)
 	})
 }

@@ -157,8 +157,8 @@ func (p *plan) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 func (p *plan) offerCopies(s *slot, in *mir.Instr, v flow.Value) {
 	for step := range p.flow.Chain(v, p.root) {
 		switch {
-		case step.IsPhysical() && step != v && !p.flow.Allocated() && len(s.options) > 0:
-			// An argument's register should be free for the allocator soon.
+		case step.IsPhysical() && step != v && !p.flow.Allocated() && (len(s.options) > 0 || s.lost.IsReg()):
+			// The allocator wants an argument's register back; hold it only where no copy of it fits.
 		case !p.available(step):
 			s.lost = step.Operand
 		default:

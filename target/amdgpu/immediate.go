@@ -149,6 +149,8 @@ func (p *processor) ImmediateValue(in *mir.Instr, i int) (uint64, bool) {
 	}
 	format, bits := d.Slots[i].Format, min(p.operandBits(d, i), 64)
 	switch {
+	case o.IsImm() && bits == 64 && !splitsConstant(d) && (o.Imm < math.MinInt32 || o.Imm > math.MaxUint32):
+		// No 32-bit literal is spelt so: the number can only mean itself.
 	case !o.IsImm(),
 		o.Imm != 0 && (spreadsConstant(d, i) || readsHighHalf(d, in, i)),
 		bits == 64 && !splitsConstant(d) && !d.Unencoded && p.needsLiteral(d, i, o.Imm) && !p.literalHolds(d, format, o.Imm):
