@@ -45,7 +45,7 @@ func (m *machine) stateGoals() {
 
 func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 	storage := m.storage(result)
-	if !now.IsReg() || m.storage(now.Operand) != storage {
+	if !now.IsReg() || (m.storage(now.Operand) == target.PerLane) != (storage == target.PerLane) {
 		copied := m.run(mir.COPY, 0, nil, []mir.Operand{mir.Result(m.Func.NewReg(*m.Func.Reg(result.Reg)))}, []binding{now})
 		if m.stopped() {
 			return

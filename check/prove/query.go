@@ -50,7 +50,7 @@ func (w *worker) ask(tb *table, assertions []*term.Term, limit time.Duration) (s
 		names[i] = script.Name(v)
 	}
 	text := script.Flush()
-	key := sha256.Sum256([]byte(text))
+	key := sha256.Sum256([]byte(text + limit.String()))
 	cached, ok := w.answers.Load(key)
 	if !ok {
 		var fresh answer

@@ -59,9 +59,21 @@ func listLengths(e *dsl.Expansion) []map[dsl.Slot]int {
 	return ways
 }
 
+// propsFor says how far the functions that a pass sees have come.
+func propsFor(pass dsl.Pass) mir.Props {
+	switch pass {
+	case dsl.Divergence, dsl.RegBank:
+		return mir.Legalized
+	case dsl.Select:
+		return mir.Legalized | mir.RegBankSelected
+	}
+	return 0
+}
+
 // outline lays out the instructions, and lists the choices that remain.
 func outline(e *dsl.Expansion, p target.Processor, lengths map[dsl.Slot]int) (*Sketch, bool) {
 	f := mir.NewFunction(e.Rule.Name, p)
+	f.Props |= propsFor(e.Rule.Pass)
 	s := &Sketch{
 		Expansion: e, Processor: p, Func: f, Flow: &flow.Flow{Func: f, Processor: p},
 		Lines: make([]Line, len(e.Pattern)), Names: make([][]mir.Operand, len(e.Names)),

@@ -1,8 +1,11 @@
 package amdgpu
 
 import (
+	"slices"
+
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
+	"rwc/term"
 )
 
 func processorHooks() []*target.Hook {
@@ -38,6 +41,7 @@ func processorHooks() []*target.Hook {
 				return target.Answer(ok && isa.Describe(op).In(isa.Memory) &&
 					s.Processor().(*processor).offsetFits(isa.Describe(op), int64(a[1].Number)))
 			},
+			Fact: offsetFact,
 		},
 	}
 }
@@ -50,5 +54,45 @@ func inlineHook(name, source string, format isa.Format) *target.Hook {
 		Ask: func(s target.Site, a []target.Arg) uint64 {
 			return target.Answer(s.Processor().(*processor).isInline(format, int64(a[0].Number)))
 		},
+		Fact: func(p target.Premise) *term.Term {
+			k, inline := p.Args[0], term.Bool(false)
+			for _, v := range p.Processor.(*processor).inlineConstants(format) {
+				inline = term.Or(inline, term.Eq(k, k.Like(uint64(v))))
+			}
+			return term.Eq(p.Answer, term.Or(inline, isSmallInteger(k, format.Bits())))
+		},
 	}
+}
+
+// isSmallInteger holds for -16 to 64, written as signed numbers or as unsigned ones of that width.
+func isSmallInteger(k *term.Term, bits int) *term.Term {
+	return term.Or(term.ULe(term.Add(k, k.Like(16)), k.Like(80)), term.ULt(term.Sub(k.Like(term.Mask(bits)), k), k.Like(16)))
+}
+
+// inlineConstants lists the floats that isInline accepts, in both their spellings.
+func (p *processor) inlineConstants(format isa.Format) (constants []int64) {
+	for _, v := range slices.Concat(inlineF16[:], inlineF32[:], inlineF64[:]) {
+		for _, spelt := range [...]int64{int64(v), signExtended(int64(v), format.Bits())} {
+			if p.isInline(format, spelt) {
+				constants = append(constants, spelt)
+			}
+		}
+	}
+	return constants
+}
+
+// offsetFact is offsetFits as a term: the field's range, in which some GPUs
+// take only the negative offsets that are multiples of four.
+func offsetFact(p target.Premise) *term.Term {
+	op, ok := isa.Opcode(p.Words[0])
+	if !ok || isa.Describe(op).Index("offset") < 0 {
+		return term.Not(p.Answer)
+	}
+	k, d := p.Args[1], isa.Describe(op)
+	low, high, _ := p.Processor.FieldRange(op, d.Index("offset"))
+	fits := term.And(term.SLe(k.Like(uint64(low)), k), term.SLe(k, k.Like(uint64(high))))
+	if !p.Processor.(*processor).offsetFits(d, -1) {
+		fits = term.And(fits, term.Implies(term.Sign(k), term.Not(term.NonZero(term.Trunc(k, 2)))))
+	}
+	return term.Eq(p.Answer, fits)
 }

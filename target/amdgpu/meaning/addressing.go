@@ -50,8 +50,9 @@ func (b *builder) address() address {
 	return b.flatAddress()
 }
 
+// faultIf sends the access far from where it was meant to go.
 func (a address) faultIf(cond value) address {
-	a.at = term.Ite(cond, term.Apply("fault", a.at.Bits, a.at), a.at)
+	a.at = term.Ite(cond, term.Xor(a.at, a.at.Like(0x5a5a5a50)), a.at)
 	return a
 }
 
