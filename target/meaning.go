@@ -55,8 +55,8 @@ type Meaning struct {
 	Target int
 	// Returns says that the function ends.
 	Returns bool
-	// OnEntry, unless nil, is done when control enters the instruction's block.
-	OnEntry *Meaning
+	// OnEntry and OnExit, unless nil, are done when control enters and leaves the instruction's block.
+	OnEntry, OnExit *Meaning
 
 	// Opaque names an operation that has no meaning of its own. Its outputs are
 	// uninterpreted functions of its inputs.

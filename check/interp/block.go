@@ -19,9 +19,9 @@ type block struct {
 
 	compiled bool
 	// arrivals read the temporaries, and departures write those of the successors.
-	arrivals, steps, departures []*step
-	// exit is the first of steps that steers control.
-	exit int
+	arrivals, departures []*step
+	// The steps of the block are body, then terminators up to the one that jumps, then onExit.
+	body, terminators, onExit []*step
 	// isLoopHeader blocks leave alone the lanes that have left the loop.
 	isLoopHeader bool
 	temporaries  map[*mir.Instr]view
@@ -37,29 +37,32 @@ func (m *Machine) runBlock(b *block) (next *block, defined bool) {
 	} else {
 		m.runUnder(term.Mask(m.lanes), b.arrivals)
 	}
-	m.Steps += 1 + len(b.arrivals) + len(b.steps)
-	next, leaving := m.fallThrough(b), m.Exec
-	for i, s := range b.steps {
-		jumps, defined := m.run(s)
-		if !defined {
-			return nil, false
-		}
-		if i < b.exit {
-			leaving = m.Exec
-		}
-		if jumps {
-			next = &m.blocks[s.in.Operands[s.meaning.Target].Imm]
-			break
-		}
-		if s.meaning.Returns {
-			next = nil
-			break
-		}
+	m.Steps += 1 + len(b.arrivals) + len(b.body) + len(b.terminators)
+	next, defined = m.runSteps(b.body, m.fallThrough(b))
+	leaving := m.Exec
+	if defined {
+		next, defined = m.runSteps(b.terminators, next)
+	}
+	if defined {
+		next, defined = m.runSteps(b.onExit, next)
 	}
 	if leaving != 0 {
 		m.Path = append(m.Path, Visit{b.Block, leaving})
 	}
 	m.runUnder(leaving, b.departures)
+	return next, defined
+}
+
+// runSteps stops at a jump or a return, and otherwise gives next as it was.
+func (m *Machine) runSteps(steps []*step, next *block) (_ *block, defined bool) {
+	for _, s := range steps {
+		switch jumps, defined := m.run(s); {
+		case !defined || s.meaning.Returns:
+			return nil, defined
+		case jumps:
+			return &m.blocks[s.in.Operands[s.meaning.Target].Imm], true
+		}
+	}
 	return next, true
 }
 
@@ -85,28 +88,13 @@ func (m *Machine) runUnder(lanes uint64, copies []*step) {
 
 func (m *Machine) compileBlock(b *block) {
 	b.compiled = true
-	var onEntry []*step
 	for in := range b.Instrs() {
-		if in.IsPHI() && len(in.Operands) > 0 && in.Operands[0].IsVirtual() {
+		switch {
+		case in.IsPHI() && len(in.Operands) > 0 && in.Operands[0].IsVirtual():
 			b.arrivals = append(b.arrivals, m.compileCopy(in, mir.Use(in.Operands[0].Reg), 1))
-			continue
+		case !in.IsDebug():
+			m.compileInstr(b, in)
 		}
-		if in.IsDebug() {
-			continue
-		}
-		meaning := m.processor.Meaning(m.f, in)
-		if meaning.OnEntry != nil {
-			onEntry = append(onEntry, m.compile(in, meaning.OnEntry, nil))
-		}
-		s := m.compile(in, meaning, nil)
-		s.unread = m.unreadResults(in)
-		b.steps = append(b.steps, s)
-	}
-	b.steps = append(onEntry, b.steps...)
-	if b.exit = slices.IndexFunc(b.steps[len(onEntry):], m.steers); b.exit < 0 {
-		b.exit = len(b.steps)
-	} else {
-		b.exit += len(onEntry)
 	}
 	b.isLoopHeader = len(b.arrivals) > 0 && m.isCycleEntry(b.Block)
 	for _, successor := range b.Succs {
@@ -123,10 +111,21 @@ func (m *Machine) isCycleEntry(b *mir.Block) bool {
 	return cycle != nil && slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool { return !cycle.Contains(pred) })
 }
 
-// steers holds for terminators, and for the intrinsics that will become one.
-func (m *Machine) steers(s *step) bool {
-	desc := m.processor.Describe(s.in.Op)
-	return desc != nil && (desc.Is(mir.Terminator) || desc.Is(mir.Generic) && s.setsExec && s.in.NumDefs() > 0)
+func (m *Machine) compileInstr(b *block, in *mir.Instr) {
+	meaning := m.processor.Meaning(m.f, in)
+	if meaning.OnEntry != nil {
+		b.body = slices.Insert(b.body, 0, m.compile(in, meaning.OnEntry, nil))
+	}
+	if meaning.OnExit != nil {
+		b.onExit = append(b.onExit, m.compile(in, meaning.OnExit, nil))
+	}
+	s := m.compile(in, meaning, nil)
+	s.unread = m.unreadResults(in)
+	if desc := m.processor.Describe(in.Op); len(b.terminators) > 0 || meaning.Returns || desc != nil && desc.Is(mir.Terminator) {
+		b.terminators = append(b.terminators, s)
+	} else {
+		b.body = append(b.body, s)
+	}
 }
 
 // compileCopy copies source to a PHI's result, with the PHI's temporary in place of operand 0 or 1.

@@ -137,6 +137,8 @@ type writer struct {
 	names  int
 	block  string
 	shared float64 // the chance that an input is the same in all lanes
+
+	forGlobalISel bool
 }
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -235,6 +237,25 @@ func (w *writer) statements(n, depth int) {
 	}
 }
 
+// incoming is a value for a PHI. LLVM 22's regbankselect keeps a PHI of uniform values in an
+// SGPR even where lanes arrive by different ways, which is wrong; so it gets divergent ones.
+func (w *writer) incoming(typ string) string {
+	if !w.forGlobalISel {
+		return w.value(typ)
+	}
+	return w.follow(recipe{typ, "$r.1 = icmp ult i32 %lane, ${9|20|27}; $r = select i1 $r.1, $T $a, $T " + w.laneInput(typ)}, typ).name
+}
+
+func (w *writer) laneInput(typ string) string {
+	name := w.fresh()
+	if typ == "i1" {
+		w.emit("%s = trunc i32 %%lane to i1", name)
+	} else {
+		w.emit("%s = load %s, ptr addrspace(1) %%in, align 8", name, irTypes[typ].text)
+	}
+	return name
+}
+
 func (w *writer) branch(depth int) {
 	cond, result := w.value("i1"), irValue{w.fresh(), oneOf(w.Rand, "i1", "i32", "i64", "float")}
 	w.emit("br i1 %s, label %s.yes, label %[2]s.no", cond, result.name)
@@ -243,7 +264,7 @@ func (w *writer) branch(depth int) {
 	for _, side := range []string{".yes", ".no"} {
 		w.label(result.name + side)
 		w.statements(w.IntN(3), depth)
-		v := w.value(result.typ)
+		v := w.incoming(result.typ)
 		incoming, w.scope = append(incoming, fmt.Sprintf("[%s, %s]", v, w.block)), w.scope[:outer]
 		w.emit("br label %s.join", result.name)
 	}
@@ -256,7 +277,7 @@ func (w *writer) branch(depth int) {
 func (w *writer) loop(depth int) {
 	carried := irValue{w.fresh(), oneOf(w.Rand, "i1", "i32", "i32", "i64")}
 	name, typ := carried.name, irTypes[carried.typ].text
-	first, bound := w.value(carried.typ), w.value("i32")
+	first, bound := w.incoming(carried.typ), w.value("i32")
 	w.emit("%s.bound = and i32 %s, 3\nbr label %[1]s.head", name, bound)
 	entry := w.block
 	w.label(name + ".head")
@@ -293,8 +314,8 @@ func (w *writer) results() {
 }
 
 // generate returns a function that each lane of a compute shader can run.
-func generate(r *rand.Rand, name string) string {
-	w := &writer{Rand: r, block: "%entry", shared: oneOf(r, 0, 0.5, 1, 1)}
+func generate(r *rand.Rand, name string, forGlobalISel bool) string {
+	w := &writer{Rand: r, forGlobalISel: forGlobalISel, block: "%entry", shared: oneOf(r, 0, 0.5, 1, 1)}
 	w.statements(2+r.IntN(5), 2)
 	w.results()
 	var setup strings.Builder

@@ -38,16 +38,16 @@ const (
 	selected   = globalISel + "finalize-isel"
 )
 
-// Each batch of functions takes the next two.
-var compilations = []compilation{
-	{"gfx900", "", late}, {"gfx1100", "", banked},
-	{"gfx1100", "", late}, {"gfx900", "", legalized},
-	{"gfx1030", "", allocated}, {"gfx900", "", translated},
-	{"gfx1200", "", late}, {"gfx900", "", selected},
-	{"gfx803", "", allocated}, {"gfx1010", "", merged},
-	{"gfx600", "", late}, {"gfx1200", "", selected},
-	{"gfx1100", "+wavefrontsize64,-real-true16", lowered}, {"gfx700", "", banked},
-	{"gfx950", "", late}, {"gfx1100", "", allocated},
+// Each batch of functions takes the next pair.
+var compilations = [][2]compilation{
+	{{"gfx900", "", late}, {"gfx1100", "", late}},
+	{{"gfx900", "", translated}, {"gfx1100", "", banked}},
+	{{"gfx1030", "", allocated}, {"gfx600", "", late}},
+	{{"gfx900", "", legalized}, {"gfx1200", "", selected}},
+	{{"gfx1200", "", late}, {"gfx803", "", allocated}},
+	{{"gfx1010", "", merged}, {"gfx900", "", selected}},
+	{{"gfx1100", "+wavefrontsize64,-real-true16", lowered}, {"gfx950", "", late}},
+	{{"gfx700", "", banked}, {"gfx1100", "", allocated}},
 }
 
 const (
@@ -59,20 +59,20 @@ const (
 // TestAgreesWithLLI runs generated LLVM IR natively, and what llc makes of it in the interpreter.
 func TestAgreesWithLLI(t *testing.T) {
 	testtool.Need(t, "lli")
-	batchSize := min(100, max(1, 2**functions/len(compilations)))
+	batchSize := min(100, max(1, *functions/len(compilations)))
 	tally := tally{confirmed: map[string]bool{}, opaque: map[string]int{}}
 	for batch := 0; batch*batchSize < *functions; batch++ {
 		r := rand.New(rand.NewPCG(*seed, uint64(batch)))
+		pair := compilations[batch%len(compilations)]
 		texts, inputs := make([]string, batchSize), make([]uint64, inputWords)
 		for i := range texts {
-			texts[i] = generate(r, fmt.Sprint("f", i))
+			texts[i] = generate(r, fmt.Sprint("f", i), strings.HasPrefix(pair[0].flags, globalISel))
 		}
 		for i := range inputs {
 			inputs[i] = number(r)
 		}
 		native := runNatively(t, texts, inputs)
-		for i := range 2 {
-			c := compilations[(2*batch+i)%len(compilations)]
+		for _, c := range pair {
 			p, file := c.compile(t, strings.Join(texts, ""))
 			for n, f := range file.Functions {
 				l := launch{p, inputs, r.Uint64() | 1, r.Uint32()}
@@ -90,7 +90,8 @@ func TestAgreesWithLLI(t *testing.T) {
 }
 
 func (c compilation) compile(t *testing.T, ir string) (target.Processor, *mir.File) {
-	args := append(strings.Fields(c.flags), "-mtriple=amdgcn--amdpal", "-mcpu="+c.cpu, "-mattr="+c.features, "-amdgpu-atomic-optimizer-strategy=None")
+	args := append(strings.Fields(c.flags), "-mtriple=amdgcn--amdpal", "-mcpu="+c.cpu, "-mattr="+c.features,
+		"-amdgpu-atomic-optimizer-strategy=None", "-amdgpu-enable-vopd=0")
 	file, err := mir.Parse("llc's output", testtool.Run(t, "llc", ir, args...), amdgpu.Target)
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"rwc/mir"
 	"rwc/target"
 	"rwc/term"
@@ -128,41 +130,32 @@ func (v view) segments(place target.Place) (all []segment) {
 // waveWideRegisters finds the registers without a bank that hold saved lane masks. They
 // belong to the wave, not to a lane: they must outlast the lanes that computed them.
 func waveWideRegisters(f *mir.Function, p target.Processor) map[mir.Reg]bool {
-	found := map[mir.Reg]bool{}
-	var follow func(in *mir.Instr, results bool)
-	follow = func(in *mir.Instr, results bool) {
-		for _, o := range in.Operands {
-			if !o.IsVirtual() || found[o.Reg] || target.RegBank(p, f, o.Reg) != 0 ||
-				f.Reg(o.Reg).Type == mir.Scalar(1) && (!results || !o.IsDef()) {
-				continue
-			}
-			found[o.Reg] = true
-			if def := f.Def(o.Reg); def != nil && !o.IsDef() {
-				follow(def, false)
-			}
-		}
-	}
 	if f.Props&(mir.RegBankSelected|mir.NoVRegs) != 0 {
 		return nil
 	}
+	found := map[mir.Reg]bool{}
+	var follow func(in *mir.Instr)
+	follow = func(in *mir.Instr) {
+		for _, o := range in.Operands {
+			if !o.IsVirtual() || found[o.Reg] || target.RegBank(p, f, o.Reg) != 0 || f.Reg(o.Reg).Type == mir.Scalar(1) {
+				continue
+			}
+			found[o.Reg] = true
+			if def := f.Def(o.Reg); def != nil {
+				follow(def)
+			}
+		}
+	}
 	for in := range f.Instrs() {
-		if mayChangeExec(p, in) && changesExec(p, p.Meaning(f, in)) {
-			follow(in, true)
+		if desc := p.Describe(in.Op); desc != nil && desc.Is(mir.SideEffects) && changesExec(p, p.Meaning(f, in)) {
+			follow(in)
 		}
 	}
 	return found
 }
 
-func mayChangeExec(p target.Processor, in *mir.Instr) bool {
-	desc := p.Describe(in.Op)
-	return desc != nil && desc.Is(mir.SideEffects)
-}
-
 func changesExec(p target.Processor, meaning *target.Meaning) bool {
-	for _, out := range meaning.Outputs {
-		if out.Kind == target.InRegister && out.Reg == p.Exec() {
-			return true
-		}
-	}
-	return false
+	return meaning.OnExit != nil || slices.ContainsFunc(meaning.Outputs, func(out target.Output) bool {
+		return out.Kind == target.InRegister && out.Reg == p.Exec()
+	})
 }

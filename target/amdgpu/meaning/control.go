@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rwc/mir"
+	"rwc/target"
 	"rwc/target/amdgpu/isa"
 	"rwc/term"
 )
@@ -18,22 +19,20 @@ func (t table) controlFlow() {
 	t.define("S_CBRANCH_EXECNZ SI_WATERFALL_LOOP", branchOn(isa.Exec, true))
 	t.define("G_BRCOND", func(b *builder) {
 		cond := term.NonZero(b.source(0))
-		if b.bankOf(0) == isa.SGPRBank && !b.isLaneMask(0) {
-			b.jump(cond)
-			return
+		if b.bankOf(0) != isa.SGPRBank || b.isLaneMask(0) {
+			cond = term.NonZero(b.ballot(cond))
 		}
-		// The control-flow intrinsics give conditions that count when no lane is left.
-		b.jump(term.Ite(term.NonZero(b.exec()), term.NonZero(b.ballot(cond)), term.And(term.Bool(!b.isLaneMask(0)), b.firstActive(cond))))
+		b.jump(cond)
 	})
 
-	t.define("SI_IF", func(b *builder) { b.jump(term.Not(b.enterIf(0, b.condition(1)))) })
+	t.define("SI_IF", func(b *builder) { b.jump(term.Not(b.enterIf(0, 1))) })
 	t.define("SI_ELSE", func(b *builder) { b.jump(term.Not(b.enterElse(0, 1))) })
-	t.define("SI_LOOP", func(b *builder) { b.jump(b.leaveLoop(0)) })
+	t.define("SI_LOOP", func(b *builder) { b.jump(b.without(0)) })
 	t.define("SI_IF_BREAK", func(b *builder) { b.breakIf(1, 2) })
 	t.define("SI_END_CF", func(b *builder) { b.rejoin(0) })
-	t.define("llvm.amdgcn.if", func(b *builder) { b.writeCondition(b.enterIf(1, b.condition(3))) })
-	t.define("llvm.amdgcn.else", func(b *builder) { b.writeCondition(b.enterElse(1, 3)) })
-	t.define("llvm.amdgcn.loop", func(b *builder) { b.writeCondition(term.Not(b.leaveLoop(2))) })
+	t.define("llvm.amdgcn.if", func(b *builder) { b.writeLane(0, whole(b.enterIf(1, 3))) })
+	t.define("llvm.amdgcn.else", func(b *builder) { b.writeLane(0, whole(b.enterElse(1, 3))) })
+	t.define("llvm.amdgcn.loop", func(b *builder) { b.writeLane(0, whole(term.Not(b.without(2)))) })
 	t.define("llvm.amdgcn.if.break", func(b *builder) { b.breakIf(2, 3) })
 	t.define("llvm.amdgcn.end.cf", func(b *builder) { b.rejoin(1) })
 
@@ -74,32 +73,36 @@ func (b *builder) condition(i int) value {
 func (b *builder) savedMask(i int) value { return term.Resize(b.read(i), b.gpu.Lanes) }
 
 func (b *builder) saveMask(i int, mask value) { b.write(i, term.Resize(mask, b.width(i))) }
-func (b *builder) writeCondition(cond value)  { b.write(0, term.SExt(cond, b.width(0))) }
 
-// narrow makes exec the active lanes, and reports whether there are any.
-func (b *builder) narrow(exec value) value {
-	b.set(isa.Exec, exec)
-	return term.NonZero(exec)
+// narrow chooses the lanes that stay active, and reports whether there are any. An intrinsic
+// becomes part of the branch that tests it, so its choice holds only from the end of the block.
+func (b *builder) narrow(lanes func(at *builder) value) value {
+	if b.desc.Is(mir.Terminator) {
+		b.set(isa.Exec, lanes(b))
+	} else {
+		b.meaning.OnExit = b.aside(func(exit *builder) { exit.set(isa.Exec, lanes(exit)) })
+	}
+	return term.NonZero(lanes(b))
 }
 
-func (b *builder) enterIf(saved int, taken value) value {
-	b.saveMask(saved, term.Xor(b.exec(), taken))
-	return b.narrow(taken)
+func (b *builder) enterIf(saved, cond int) value {
+	b.saveMask(saved, term.Xor(b.exec(), b.condition(cond)))
+	return b.narrow(func(at *builder) value { return at.condition(cond) })
 }
 
 // enterElse is in two steps, as LLVM lowers it: its block runs with the lanes of both sides.
 func (b *builder) enterElse(saved, waiting int) value {
-	b.onEntry(func(entry *builder) {
+	b.meaning.OnEntry = b.aside(func(entry *builder) {
 		entry.saveMask(saved, entry.exec())
 		entry.set(isa.Exec, term.Or(entry.exec(), entry.savedMask(waiting)))
 	})
-	done := term.And(b.exec(), b.savedMask(saved))
-	b.saveMask(saved, done)
-	return b.narrow(term.Xor(b.exec(), done))
+	b.saveMask(saved, term.And(b.exec(), b.savedMask(saved)))
+	return b.without(saved)
 }
 
-func (b *builder) leaveLoop(finished int) value {
-	return b.narrow(term.And(b.exec(), term.Not(b.savedMask(finished))))
+// without switches off the lanes of a saved mask.
+func (b *builder) without(saved int) value {
+	return b.narrow(func(at *builder) value { return term.And(at.exec(), term.Not(at.savedMask(saved))) })
 }
 
 func (b *builder) breakIf(cond, finished int) {
@@ -121,12 +124,13 @@ func (b *builder) rejoin(saved int) {
 		restore(b)
 		return
 	}
-	b.onEntry(restore)
+	b.meaning.OnEntry = b.aside(restore)
 	b.set(isa.Exec, b.exec())
 }
 
-func (b *builder) onEntry(define definition) {
-	entry := b.newBuilder(b.f, b.in)
-	define(entry)
-	b.meaning.OnEntry = entry.meaning
+// aside builds a part of the meaning that happens at another time.
+func (b *builder) aside(define definition) *target.Meaning {
+	other := b.newBuilder(b.f, b.in)
+	define(other)
+	return other.meaning
 }

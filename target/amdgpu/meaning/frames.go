@@ -1,6 +1,8 @@
 package meaning
 
 import (
+	"strings"
+
 	"rwc/mir"
 	"rwc/target/amdgpu/isa"
 	"rwc/term"
@@ -13,8 +15,8 @@ func (b *builder) scalar(op operation) {
 		switch slot := &b.desc.Slots[i]; {
 		case slot.Name == "simm16":
 			x = append(x, b.fieldAt(i, 16))
-		case slot.Format != 0:
-			x = append(x, term.Trunc(b.read(i), slot.Format.Bits()))
+		case strings.HasSuffix(b.name, "_F16"):
+			x = append(x, term.Trunc(b.read(i), 16))
 		default:
 			x = append(x, b.read(i))
 		}
