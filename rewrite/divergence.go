@@ -5,21 +5,17 @@ import (
 	"rwc/rewrite/divergence"
 )
 
-// lowerDivergence marks where lane masks merge and offers every instruction to
-// the rules once. Only the marks have to be rewritten.
-func (r *Rewriter) lowerDivergence() *mir.Instr {
+// lowerDivergence offers every instruction to the rules once, and then each
+// merge of lane masks that the function needs. Only the merges have to be rewritten.
+func (r *Rewriter) lowerDivergence() (stuck *mir.Instr) {
 	f, p := r.flow.Func, r.flow.Processor
-	merges := divergence.Lower(f, p)
-	r.flow.Reset(f, p)
-	for _, b := range f.Blocks {
-		for in := range b.Instrs() {
-			r.rewriteAt(in)
-		}
+	for in := range f.Instrs() {
+		r.rewriteAt(in)
 	}
-	for _, merge := range merges {
-		if merge.Block != nil {
-			return merge
+	divergence.Lower(f, p, func(merge *mir.Instr) {
+		if r.rewriteAt(merge) == nil && stuck == nil {
+			stuck = merge
 		}
-	}
-	return nil
+	})
+	return stuck
 }

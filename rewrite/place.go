@@ -54,7 +54,7 @@ func (p *plan) checkLostValues() *Refusal {
 // checkReads: each value that a draft reads is the one that was matched.
 func (p *plan) checkReads() *Refusal {
 	for _, r := range p.reads {
-		if r.Is(mir.Undef) || r.At == p.position && r.draft == 0 || p.root.IsPHI() {
+		if r.Is(mir.Undef) || p.root.IsPHI() {
 			continue
 		}
 		to := p.position

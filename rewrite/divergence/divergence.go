@@ -15,22 +15,22 @@ type lowering struct {
 	f    *mir.Function
 	p    target.Processor
 	info *uniformity.Info
-	mask mir.RegInfo
-	// merges are made by target.Lanewise.LaneMerge.
-	merges []*mir.Instr
-	post   *mir.PostDominators
+	post *mir.PostDominators
+	// mask declares the registers of the mask being built.
+	mask   mir.RegInfo
+	expand func(merge *mir.Instr)
 }
 
 var boolean = mir.Scalar(1)
 
-// Lower makes every value of f right for lanes that diverge, and returns the
-// merge instructions that it added.
-func Lower(f *mir.Function, p target.Processor) []*mir.Instr {
+// Lower makes every value of f right for lanes that diverge. It hands each
+// merge that it adds, made by target.Lanewise.LaneMerge, to expand.
+func Lower(f *mir.Function, p target.Processor, expand func(merge *mir.Instr)) {
 	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
-		return nil
+		return
 	}
-	l := &lowering{f: f, p: p, info: uniformity.Analyze(f, p)}
-	l.mask = mir.RegInfo{Class: p.ClassFor(p.PhysBank(p.Exec()), p.Lanes()), Type: boolean}
+	l := &lowering{f: f, p: p, info: uniformity.Analyze(f, p), expand: expand}
+	l.mask = l.plainMask()
 	var phis []*mir.Instr
 	for _, b := range f.Blocks {
 		for in := b.First; in != nil && in.IsPHI(); in = in.Next {
@@ -42,9 +42,17 @@ func Lower(f *mir.Function, p target.Processor) []*mir.Instr {
 	l.pinEscapingValues()
 	l.mergeEscapingConditions()
 	for _, phi := range phis {
+		result := f.Reg(phi.Operands[0].Reg)
+		if result.Class == 0 {
+			*result = l.plainMask()
+		}
+		l.mask = *result
 		l.lowerPHI(phi)
 	}
-	return l.merges
+}
+
+func (l *lowering) plainMask() mir.RegInfo {
+	return mir.RegInfo{Class: l.p.ClassFor(l.p.PhysBank(l.p.Exec()), l.p.Lanes()), Type: boolean}
 }
 
 func (l *lowering) newMask() mir.Reg { return l.f.NewReg(l.mask) }
@@ -81,8 +89,11 @@ func (l *lowering) mergeAtEnd(b *mir.Block, result, previous, current mir.Reg) {
 	l.insertAfterDef(previousMask, previous)
 	l.insertAfterDef(currentMask, current)
 	merge := l.p.LaneMerge(l.f, result, previousMask, currentMask)
+	if b.Last != nil {
+		merge.Line = b.Last.Line
+	}
 	l.f.Insert(b, b.FirstTerminator(), merge)
-	l.merges = append(l.merges, merge)
+	l.expand(merge)
 }
 
 func (l *lowering) replaceRead(user *mir.Instr, old, with mir.Reg) {

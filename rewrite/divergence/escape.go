@@ -30,10 +30,15 @@ func (l *lowering) isSettled(r mir.Reg) bool {
 	hasClass := func(o mir.Operand) bool { return o.IsVirtual() && l.f.Reg(o.Reg).Class != 0 }
 	info, def := l.f.Reg(r), l.f.Def(r)
 	switch {
-	case info.Class != 0 || info.Bank != 0 || def == nil:
+	case info.Bank != 0 || def == nil:
+		return true
+	case info.Type == boolean:
+		// A generic result may have a class only because a branch reads it.
+		return info.Class != 0 && (def.Op == mir.UnknownOpcode || !l.p.Describe(def.Op).Is(mir.Generic))
+	case info.Class != 0:
 		return true
 	case def.IsPHI():
-		return info.Type != boolean && slices.ContainsFunc(def.Operands, hasClass)
+		return slices.ContainsFunc(def.Operands, hasClass)
 	}
 	return def.Op == mir.COPY && len(def.Operands) > 2
 }

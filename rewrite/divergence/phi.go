@@ -27,9 +27,6 @@ func (l *lowering) lowerPHI(phi *mir.Instr) {
 	}
 	dominators := l.f.Dominators()
 	slices.SortStableFunc(arrivals, func(x, y arrival) int { return dominators.Preorder(x.from) - dominators.Preorder(y.from) })
-	if l.f.Reg(result).Class == 0 {
-		*l.f.Reg(result) = l.mask
-	}
 
 	mask := l.newVariable()
 	var starts, firsts []*mir.Block
@@ -45,6 +42,7 @@ func (l *lowering) lowerPHI(phi *mir.Instr) {
 		r := l.newMask()
 		mask.define(a.from, r)
 		if slices.Contains(firsts, a.from) {
+			*l.f.Reg(r) = l.plainMask()
 			l.insert(a.from, a.from.FirstTerminator(), mir.COPY, mir.Result(r), mir.Use(a.value))
 		}
 	}
