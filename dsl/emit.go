@@ -63,6 +63,7 @@ func (b *builder) emitSources(step *Emit, l line, desc *mir.Desc) (t tally, last
 			b.fail(e.span(), "`%s` is not a list", e.Text)
 		}
 		for _, source := range r.sources {
+			source.Class, _ = b.classOrBank(bound{&s.Expr, l.scope})
 			source.Killed = s.Flags&mir.Killed != 0
 			step.Sources = append(step.Sources, source)
 		}
@@ -87,7 +88,7 @@ func (b *builder) emitResults(step *Emit, l line, desc *mir.Desc, copied width) 
 	for _, r := range l.Results {
 		e := bound{&r.Expr, l.scope}
 		result, shape := b.resultShape(e)
-		result.Dead = r.Flags&mir.Dead != 0
+		result.Dead, result.EarlyClobber = r.Flags&mir.Dead != 0, r.Flags&mir.EarlyClobber != 0
 		in, rest, variadic := place{}, 1, true
 		if desc != nil && !t.open {
 			rest, variadic = max(0, desc.NumDefs-len(l.Results)+1), desc.Is(mir.Variadic)

@@ -68,8 +68,8 @@ type Result struct {
 	Class mir.Class
 	Bank  mir.Bank
 	Type  *Expr
-	// Dead is a written `dead`.
-	Dead bool
+	// Dead and EarlyClobber are those flags, where they are written.
+	Dead, EarlyClobber bool
 }
 
 // ResultKind says where a result goes.
@@ -92,6 +92,8 @@ type Source struct {
 	Number Expr
 	Exact  mir.Operand
 	Call   *Call
+	// Class, if set, is one that the register must have.
+	Class mir.Class
 	// Killed is a written `killed`; the engine keeps it only where it is true.
 	Killed bool
 }

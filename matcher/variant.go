@@ -28,7 +28,8 @@ func Variants(t target.Target, e *dsl.Expansion) []*Variant {
 	variants := []*Variant{{Expansion: e, Pattern: e.Pattern}}
 	for i := len(e.Pattern) - 1; i >= 0 && len(variants) < maxVariants; i-- {
 		swapped, ok := commuted(t, e.Pattern[i])
-		if !ok {
+		// A select rule that refines an instruction already selected must not reorder its sources.
+		if !ok || e.Rule.Pass == dsl.Select && !t.Describe(swapped.Opcode).Is(mir.Generic) {
 			continue
 		}
 		for _, v := range variants {

@@ -85,7 +85,8 @@ const (
 	NoVRegs // register-allocated
 )
 
-// RegInfo is what is declared of a virtual register. It has a Class or a Bank, not both.
+// RegInfo is what is declared of a virtual register. It has a Class or a Bank,
+// and both only while instructions are being selected.
 type RegInfo struct {
 	Class Class
 	Bank  Bank

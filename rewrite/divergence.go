@@ -7,7 +7,7 @@ import (
 
 // lowerDivergence offers every instruction to the rules once, and then each
 // merge of lane masks that the function needs. Only the merges have to be rewritten.
-func (r *Rewriter) lowerDivergence() (stuck *mir.Instr) {
+func (r *Rewriter) lowerDivergence() (stuck *mir.Instr, _ error) {
 	f, p := r.flow.Func, r.flow.Processor
 	for in := range f.Instrs() {
 		r.rewriteAt(in)
@@ -17,5 +17,5 @@ func (r *Rewriter) lowerDivergence() (stuck *mir.Instr) {
 			stuck = merge
 		}
 	})
-	return stuck
+	return stuck, nil
 }

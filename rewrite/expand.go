@@ -98,6 +98,7 @@ type source struct {
 	flow.Value
 	// holder is a register known to hold the number.
 	holder flow.Value
+	class  mir.Class
 	killed bool
 }
 
@@ -119,7 +120,7 @@ func (p *plan) appendSource(sources []source, written *dsl.Source) ([]source, *R
 	v, ok := p.operand(written)
 	switch {
 	case ok:
-		return append(sources, source{Value: v, killed: written.Killed}), nil
+		return append(sources, source{Value: v, class: written.Class, killed: written.Killed}), nil
 	case written.Kind == dsl.CallSource:
 		return nil, refuse(Illegal, "%s has no value here", written.Call.Hook.Name)
 	}

@@ -120,6 +120,9 @@ func (p *plan) adopt(in *mir.Instr, s *slot) *Refusal {
 		if !ok {
 			return s.failure(p, in)
 		}
+		if s.written && o.Sub == 0 && p.Function().Reg(o.Reg).Class == 0 {
+			class = s.class
+		}
 		p.declare(o.Reg, mir.RegInfo{Class: class, Type: p.Function().Reg(o.Reg).Type})
 	}
 	if s.killed && p.isTemp(*o) {

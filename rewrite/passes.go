@@ -58,9 +58,9 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 	if err := r.use(pass); err != nil {
 		return err
 	}
-	stuck := drivers[pass](r)
+	stuck, err := drivers[pass](r)
 	if stuck == nil || r.Partial {
-		return nil
+		return err
 	}
 	f := r.flow.Func
 	defer f.Revert()
@@ -68,8 +68,9 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 }
 
 // drivers run the lowering passes. Each returns the instruction that no rule covers, or nil.
-var drivers = map[dsl.Pass]func(*Rewriter) *mir.Instr{
+var drivers = map[dsl.Pass]func(*Rewriter) (*mir.Instr, error){
 	dsl.Divergence: (*Rewriter).lowerDivergence,
+	dsl.Select:     (*Rewriter).selectInstructions,
 }
 
 // Unfinished reports an instruction that a lowering pass could not lower.

@@ -105,6 +105,10 @@ func (p *plan) abandon() {
 
 func (p *plan) declare(r mir.Reg, info mir.RegInfo) {
 	current := p.Function().Reg(r)
+	if p.pass == dsl.Select && current.Bank != 0 {
+		// Patterns still ask for the bank, and no class tells a lane mask from a scalar.
+		info.Bank = current.Bank
+	}
 	if r.Index() < p.firstTemp && *current != info {
 		p.undo = append(p.undo, declaration{r, *current})
 	}

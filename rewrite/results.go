@@ -29,6 +29,9 @@ func (p *plan) newResults(step *dsl.Emit, sources []source) ([]mir.Operand, *Ref
 			if written.Dead || written.Kind == dsl.UnusedResult && !p.pass.Lowers() {
 				result.Flags |= mir.Dead
 			}
+			if written.EarlyClobber {
+				result.Flags |= mir.EarlyClobber
+			}
 			results = append(results, result)
 			former[j] = flow.Value{Operand: mir.Use(result.Reg)}
 		}

@@ -98,8 +98,14 @@ func (s *scope) operand(source *dsl.Source) (flow.Value, bool) {
 	case dsl.CallSource:
 		start := s.pushArgs(source.Call)
 		o, ok := source.Call.Hook.Operand(s, s.args[start:])
+		v := flow.Value{Operand: o}
+		for _, arg := range s.args[start:] {
+			if o.IsReg() && arg.Operand.Reg == o.Reg {
+				v.At = arg.At
+			}
+		}
 		s.args = s.args[:start]
-		return flow.Value{Operand: o}, ok
+		return v, ok
 	}
 	v := s.names[source.Ref.Slot].Value
 	if source.Ref.Index != nil {

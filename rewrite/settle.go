@@ -108,6 +108,9 @@ func (p *plan) merge(result mir.Operand, temp mir.RegInfo) bool {
 		if !ok {
 			return false
 		}
+		if info.Class == 0 {
+			class = temp.Class
+		}
 		info.Class, info.Bank = class, 0
 	case info.Type != 0 && info.Type != temp.Type:
 		return false

@@ -18,6 +18,8 @@ type slot struct {
 	bank   mir.Bank
 	bits   int
 	killed bool
+	// written says that the rule names the class, which a register without one then gets as it is.
+	written bool
 
 	// options fit as they are, best first.
 	options []flow.Value
@@ -45,6 +47,9 @@ func (s *slot) failure(p *plan, in *mir.Instr) *Refusal {
 func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
 	proc, from := p.Processor(), sources[j]
 	s := slot{index: index, class: proc.OperandClass(in.Op, index), bits: p.flow.OperandBits(in.Op, index), killed: from.killed}
+	if from.class != 0 && p.pass.Lowers() {
+		s.class, s.written = from.class, true
+	}
 	switch {
 	case s.class != 0:
 		s.bank = proc.ClassBank(s.class)
@@ -89,6 +94,9 @@ func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
 			if from.At != nil && from.Kind == mir.ImmKind && c.Bits == s.bits && c.Bits <= 32 {
 				// Both spellings of a negative number are common; keep the one found.
 				o = from.Operand
+			} else if p.pass == dsl.Select && uint64(number.Imm) == value {
+				// So is llc's choice between them, which the rule makes.
+				o = number
 			}
 			s.options = append(s.options, flow.Value{Operand: o})
 		}

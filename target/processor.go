@@ -115,14 +115,19 @@ func RegBits(t Target, f *mir.Function, o mir.Operand) int {
 	return t.ClassBits(info.Class)
 }
 
-// RegBank is the bank of a register, by its class if it has one; zero if it has neither.
+// RegBank is the bank of a register, or else of its class, given that an s1 in a
+// scalar class is a lane mask. It is zero if the register has neither.
 func RegBank(t Target, f *mir.Function, r mir.Reg) mir.Bank {
 	if !r.IsVirtual() {
 		return t.PhysBank(r)
 	}
 	info := f.Reg(r)
-	if info.Class != 0 {
-		return t.ClassBank(info.Class)
+	if info.Class == 0 || info.Bank != 0 {
+		return info.Bank
 	}
-	return info.Bank
+	bank := t.ClassBank(info.Class)
+	if info.Type == mir.Scalar(1) && !t.IsPerLane(bank) {
+		return t.LaneMaskBank()
+	}
+	return bank
 }

@@ -54,6 +54,8 @@ type Registers interface {
 	ClassBank(c mir.Class) mir.Bank
 	// IsSubClass reports whether every register of c is in of.
 	IsSubClass(c, of mir.Class) bool
+	// LaneMaskBank holds the conditions that have a bit for each lane.
+	LaneMaskBank() mir.Bank
 	// IsPerLane reports whether a register of the bank holds a value for each lane.
 	IsPerLane(b mir.Bank) bool
 

@@ -52,5 +52,5 @@ func bankHook(name, kind string, bank mir.Bank) *target.Hook {
 }
 
 func inBank(s target.Site, o mir.Operand, bank mir.Bank) bool {
-	return o.IsReg() && s.Processor().(*processor).valueBank(s.Function(), o.Reg) == bank
+	return o.IsReg() && target.RegBank(s.Processor(), s.Function(), o.Reg) == bank
 }

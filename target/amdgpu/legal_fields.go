@@ -43,11 +43,26 @@ var (
 func (j judge) fields() *target.Illegal {
 	for i := range j.d.Slots {
 		o := &j.in.Operands[i]
-		if o.Kind == mir.ImmKind && j.d.Slots[i].Format == 0 && j.d.In(isa.Encodings) && !j.fieldHolds(j.d, i, o.Imm) {
+		if o.Kind == mir.ImmKind && j.d.Slots[i].Format == 0 && j.d.In(isa.Encodings) && !j.fieldHolds(j.d, i, o.Imm) && !j.marksNullAccess(i) {
 			return illegal("%s cannot be %d on %s", j.d.Operands[i].Name, o.Imm, j.spec.CPU)
 		}
 	}
 	return nil
+}
+
+// marksNullAccess reports whether field i is the offset of -1 that llc gives a buffer
+// access of the null private pointer. Such an access is undefined wherever it leads.
+func (j judge) marksNullAccess(i int) bool {
+	vaddr := j.d.Index("vaddr")
+	if j.in.Operands[i].Imm != -1 || i != j.d.Index("offset") || !j.d.In(isa.MUBUF) || vaddr < 0 {
+		return false
+	}
+	def := j.f.Def(j.in.Operands[vaddr].Reg)
+	if def == nil {
+		return false
+	}
+	source, ok := j.Move(j.f, def)
+	return ok && def.Operands[source].IsImm() && def.Operands[source].Imm == -1
 }
 
 // fieldHolds reports whether field i can be v. It allows anything in a field that it does not know.

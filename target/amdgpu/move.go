@@ -41,23 +41,14 @@ func (p *processor) copyKeepsBits(f *mir.Function, in *mir.Instr) bool {
 	if !from.IsReg() || from.Reg == isa.SCC || to.Reg == isa.SCC || target.RegBits(p, f, to) != target.RegBits(p, f, from) {
 		return false
 	}
-	toBank := p.valueBank(f, to.Reg)
+	toBank := target.RegBank(p, f, to.Reg)
 	// llc marks copies into vector registers with a read of EXEC, which they depend on anyway.
 	for _, extra := range in.Operands[2:] {
 		if extra.Reg != isa.Exec || extra.IsDef() || !p.IsPerLane(toBank) {
 			return false
 		}
 	}
-	return p.CanCopy(p.valueBank(f, from.Reg), toBank)
-}
-
-// valueBank is the bank of r, given that an s1 in a scalar class is a lane mask.
-func (p *processor) valueBank(f *mir.Function, r mir.Reg) mir.Bank {
-	bank := target.RegBank(p, f, r)
-	if bank == isa.SGPRBank && r.IsVirtual() && f.Reg(r).Class != 0 && f.Reg(r).Type == mir.Scalar(1) {
-		return isa.VCCBank
-	}
-	return bank
+	return p.CanCopy(target.RegBank(p, f, from.Reg), toBank)
 }
 
 func (p *processor) CanCopy(from, to mir.Bank) bool {

@@ -80,6 +80,8 @@ func (arch) ClassBank(c mir.Class) mir.Bank {
 
 func (arch) IsSubClass(c, of mir.Class) bool { return isa.DescribeClass(of).Includes(c) }
 
+func (arch) LaneMaskBank() mir.Bank { return isa.VCCBank }
+
 func (arch) IsPerLane(b mir.Bank) bool { return b == isa.VGPRBank || b == isa.AGPRBank }
 
 func (arch) SubRegSpan(sub mir.SubReg) (offset, bits int) { return isa.SubRegSpan(sub) }
@@ -102,7 +104,7 @@ func (p *processor) ClassFor(bank mir.Bank, bits int) mir.Class {
 	switch dwords := (bits + 31) / 32; {
 	case bank == isa.VCCBank:
 		return p.usualClasses[bank][p.Lanes()/32]
-	case bank == isa.VGPRBank && bits == 16 && p.gpu.Has(featureRealTrue16):
+	case bank == isa.VGPRBank && bits > 0 && bits <= 16 && p.gpu.Has(featureRealTrue16):
 		return isa.MustClass("vgpr_16")
 	case dwords <= maxTupleDwords:
 		return p.usualClasses[bank][dwords]

@@ -58,7 +58,7 @@ func (m *Model) Storage(f *mir.Function, r mir.Reg) target.Storage {
 // holdsLaneMask tells the two kinds of scalar s1 apart as instruction selection does.
 func (m *Model) holdsLaneMask(f *mir.Function, r mir.Reg) bool {
 	info := f.Reg(r)
-	if info.Type != mir.Scalar(1) || isa.DescribeClass(info.Class).Bits != m.gpu.Lanes {
+	if info.Type != mir.Scalar(1) || info.Bank != 0 || isa.DescribeClass(info.Class).Bits != m.gpu.Lanes {
 		return false
 	}
 	def := f.Def(r)

@@ -1,0 +1,175 @@
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target"
+)
+
+// selectInstructions replaces every generic instruction. It works from the last
+// to the first, so that a rule still finds the generic instructions behind its
+// sources, and those that it folds in are dead by the time they are reached.
+//
+// Until the end a register keeps its bank and type beside the class that it gets.
+func (r *Rewriter) selectInstructions() (stuck *mir.Instr, err error) {
+	f := r.flow.Func
+	if f.Props&mir.Selected != 0 {
+		return nil, nil
+	}
+	for i := range f.Regs {
+		f.Regs[i].Bank = target.RegBank(r.flow.Processor, f, mir.Virtual(i))
+	}
+	r.loops.start(f)
+	for _, b := range readersFirst(f) {
+		uncovered, err := r.selectBlock(b)
+		if err != nil || uncovered != nil && !r.Partial {
+			return uncovered, err
+		}
+		if uncovered != nil {
+			stuck = uncovered
+		}
+	}
+	if stuck != nil {
+		return nil, nil
+	}
+	return r.finishSelection(), nil
+}
+
+// readersFirst lists each block before those that dominate it.
+func readersFirst(f *mir.Function) []*mir.Block {
+	blocks := slices.Clone(f.ReversePostOrder())
+	for _, b := range f.Blocks {
+		if !f.Reachable(b) {
+			blocks = append(blocks, b)
+		}
+	}
+	slices.Reverse(blocks)
+	return blocks
+}
+
+// selectBlock also offers what a rule adds to the rules, so one may refine another's result.
+func (r *Rewriter) selectBlock(b *mir.Block) (stuck *mir.Instr, err error) {
+	var settled *mir.Instr
+	for {
+		in := b.Last
+		if settled != nil {
+			in = settled.Prev
+		}
+		if in == nil {
+			return stuck, nil
+		}
+		// Like llc, keep what a rule has added even if nothing reads it.
+		if isNew := in.Mark != 0; !isNew && r.isDead(in) {
+			r.flow.Erase(in)
+			r.plan.dropDebugUses(in)
+			continue
+		}
+		if done := r.rewriteAt(in); done != nil {
+			if err := r.loops.record(done); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if r.needsSelecting(in) {
+			if stuck = in; !r.Partial {
+				return stuck, nil
+			}
+		} else if in.Op == mir.COPY || in.Op == mir.PHI {
+			r.giveClasses(in)
+		}
+		settled = in
+	}
+}
+
+// needsSelecting takes an unknown instruction for generic if it has a result without a class.
+func (r *Rewriter) needsSelecting(in *mir.Instr) bool {
+	if desc := r.plan.describe(in); desc != nil {
+		return desc.Is(mir.Generic)
+	}
+	return slices.ContainsFunc(in.Operands, func(o mir.Operand) bool {
+		return o.IsVirtual() && r.flow.Func.Reg(o.Reg).Type != 0
+	})
+}
+
+// isDead reports whether in does nothing but define registers that nothing reads.
+func (r *Rewriter) isDead(in *mir.Instr) bool {
+	for _, o := range in.Operands {
+		if o.IsDef() && (!o.IsVirtual() || r.flow.Func.NumUses(o.Reg) > 0) {
+			return false
+		}
+	}
+	desc := r.plan.describe(in)
+	switch {
+	case desc == nil || in.NumDefs() == 0 || in.Flags&mir.Bundled != 0 || in.IsInlineAsm():
+		return false
+	case desc.Is(mir.MayRaiseFPException) && in.Flags&mir.NoFPExcept == 0:
+		return false
+	}
+	return !desc.Is(ordered&^mir.MayLoad|mir.Terminator) && (!desc.Is(mir.MayLoad) || isPlainLoad(in))
+}
+
+// giveClasses gives the registers of in that have no class yet the usual one of
+// their bank, and reports whether all now have one.
+func (r *Rewriter) giveClasses(in *mir.Instr) bool {
+	complete := true
+	for _, o := range in.Operands {
+		if o.IsVirtual() {
+			info := r.flow.Func.Reg(o.Reg)
+			info.Class = r.plan.classOf(*info)
+			complete = complete && info.Class != 0
+		}
+	}
+	return complete
+}
+
+// finishSelection leaves f as the passes after selection expect it. It returns
+// an instruction with a register that no class can hold, if there is one.
+func (r *Rewriter) finishSelection() *mir.Instr {
+	f := r.flow.Func
+	calls := false
+	for _, b := range f.Blocks {
+		for in := range b.Instrs() {
+			if !r.giveClasses(in) && !in.IsDebug() {
+				return in
+			}
+			desc := r.plan.describe(in)
+			calls = calls || desc != nil && desc.Is(mir.Call) && !desc.Is(mir.Return)
+			r.dropNeedlessCopy(in)
+		}
+	}
+	for i := range f.Regs {
+		if info := &f.Regs[i]; info.Class != 0 {
+			*info = mir.RegInfo{Class: info.Class}
+		} else {
+			info.Type = 0
+		}
+	}
+	if calls {
+		noteCalls(f)
+	}
+	f.Props |= mir.Selected
+	return nil
+}
+
+// noteCalls tells frame lowering that f makes calls.
+func noteCalls(f *mir.Function) {
+	const key, field = "frameInfo", "  hasCalls:"
+	before, rest, _ := strings.Cut(f.HeaderText(key), field)
+	_, after, _ := strings.Cut(rest, "\n")
+	f.SetHeaderText(key, cmp.Or(before, key+":\n")+field+"        true\n"+after)
+}
+
+// dropNeedlessCopy deletes a copy between virtual registers of one class.
+func (r *Rewriter) dropNeedlessCopy(in *mir.Instr) {
+	if in.Op != mir.COPY {
+		return
+	}
+	f, to, from := r.flow.Func, in.Operands[0], in.Operands[1]
+	if f.Def(to.Reg) == in && f.Def(from.Reg) != nil && to.Sub == 0 && from.Sub == 0 && f.Reg(to.Reg).Class == f.Reg(from.Reg).Class {
+		r.flow.Erase(in)
+		f.ReplaceUses(to.Reg, from.Reg)
+	}
+}

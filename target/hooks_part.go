@@ -1,0 +1,27 @@
+package target
+
+import "rwc/mir"
+
+func partHooks() []*Hook {
+	span := []Param{{Name: "offset", Kind: Int}, {Name: "bits", Kind: Int}}
+	return []*Hook{
+		{
+			Name: "subreg", Doc: "The subregister index of those bits: subreg(32, 64) is %subreg.sub1_sub2.",
+			Params: span, Result: Value, Reads: ReadsProcessor,
+			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
+				sub, ok := s.Processor().SubRegAt(int(a[0].Number), int(a[1].Number))
+				return mir.Operand{Kind: mir.SubRegKind, Imm: int64(sub)}, ok
+			},
+		},
+		{
+			Name: "part", Doc: "Those bits of the virtual register x: part(%x, 32, 32) is %x.sub1.",
+			Params: append(valueParam(), span...), Result: Value, Reads: ReadsShapes,
+			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
+				x := a[0].Operand
+				sub, ok := s.Processor().SubRegAt(int(a[1].Number), int(a[2].Number))
+				inside := int(a[1].Number+a[2].Number) <= RegBits(s.Processor(), s.Function(), x)
+				return mir.Operand{Reg: x.Reg, Sub: sub, Flags: x.Flags & mir.Undef}, ok && inside && x.IsVirtual() && x.Sub == 0
+			},
+		},
+	}
+}
