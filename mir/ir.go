@@ -115,7 +115,7 @@ func (ir *IRFunction) readValues() {
 }
 
 // addrSpace works out the address space of a pointer that a memory operand names.
-func (f *Function) addrSpace(value string) int {
+func (f *Function) addrSpace(value string, dialect Dialect) int {
 	switch {
 	case strings.HasPrefix(value, "@"):
 		return f.Module.globalSpaces[value]
@@ -131,10 +131,7 @@ func (f *Function) addrSpace(value string) int {
 		}
 		return pointerSpace(text)
 	}
-	if spaces, ok := f.Names.(PseudoSpaces); ok {
-		return spaces.PseudoSpace(value)
-	}
-	return 0
+	return dialect.PseudoSpace(value)
 }
 
 // pointerSpace is the address space of the first pointer type in text.

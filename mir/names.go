@@ -55,10 +55,18 @@ type Names interface {
 	PointerBits(space int) int
 }
 
-// PseudoSpaces is for Names to implement as well, if the target keeps its stack
-// or its constants outside address space zero.
-type PseudoSpaces interface {
+// Dialect is for Names to implement as well, where llc fills in or drops
+// something target-specific as it reads.
+type Dialect interface {
 	// PseudoSpace is the address space of a memory operand's value that is not
 	// in the LLVM IR, such as "%stack.0" or "constant-pool".
 	PseudoSpace(value string) int
+	// BaseIntrinsic returns an intrinsic's name without the suffixes that give its types.
+	BaseIntrinsic(name string) string
 }
+
+// plainDialect serves a target that has no Dialect.
+type plainDialect struct{}
+
+func (plainDialect) PseudoSpace(string) int           { return 0 }
+func (plainDialect) BaseIntrinsic(name string) string { return name }

@@ -144,7 +144,7 @@ func (p *Parser) parseMemAttributes(m *MemOperand) {
 	p.expect(')')
 	// llc takes the address space from the value, and prints any but zero.
 	if !spaceGiven && m.Value != "" && !p.f.isDump() {
-		m.AddrSpace = p.f.addrSpace(m.Value)
+		m.AddrSpace = p.f.addrSpace(m.Value, p.symbols.dialect)
 	}
 }
 

@@ -231,7 +231,7 @@ func (p *Parser) parseKeyword(in *Instr) {
 		}
 		o = Operand{Kind: PredicateKind, Imm: int64(predicate)}
 	case "intrinsic":
-		o = Operand{Kind: IntrinsicKind, Text: strings.TrimPrefix(p.parseArgument(), "@")}
+		o = Operand{Kind: IntrinsicKind, Text: p.symbols.dialect.BaseIntrinsic(strings.TrimPrefix(p.parseArgument(), "@"))}
 	default:
 		var isNumber bool
 		if o, isNumber = p.parseTypedNumber(word); !isNumber {

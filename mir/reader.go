@@ -14,7 +14,7 @@ import (
 )
 
 // MaxDocumentSize limits the text of one function, and of any one line.
-const MaxDocumentSize = 1 << 29
+const MaxDocumentSize = 256 << 20
 
 const readSize = 256 << 10
 

@@ -6,6 +6,7 @@ import "strings"
 // of its tens of thousands, over and over. Only known names are kept.
 type symbols struct {
 	names    Names
+	dialect  Dialect
 	opcodes  map[string]opcodeSymbol
 	physRegs map[string]Reg
 	subRegs  map[string]SubReg
@@ -28,8 +29,12 @@ type place struct {
 }
 
 func newSymbols(names Names) symbols {
+	dialect, ok := names.(Dialect)
+	if !ok {
+		dialect = plainDialect{}
+	}
 	return symbols{
-		names: names, opcodes: map[string]opcodeSymbol{}, physRegs: map[string]Reg{"noreg": NoReg},
+		names: names, dialect: dialect, opcodes: map[string]opcodeSymbol{}, physRegs: map[string]Reg{"noreg": NoReg},
 		subRegs: map[string]SubReg{}, places: map[string]place{}, types: map[string]Type{},
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 // Intrinsic describes a target-independent or AMDGPU intrinsic.
 type Intrinsic struct {
+	// Name has no suffixes for types.
+	Name string
 	// ImmArgs has bit i set if argument i must be an immediate.
 	ImmArgs    uint64
 	Convergent bool
@@ -24,7 +26,7 @@ func FindIntrinsic(name string) (Intrinsic, bool) {
 	for {
 		if i, ok := intrinsicNames.Find(name); ok {
 			r := record(packed.Intrinsics, i)
-			return Intrinsic{r.Uint64(), r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Bool()}, true
+			return Intrinsic{name, r.Uint64(), r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Bool()}, true
 		}
 		dot := strings.LastIndexByte(name, '.')
 		if dot < 0 {
