@@ -58,7 +58,9 @@ var recipes = []recipe{
 	{"i16 i32", "$r.1 = sext $T $a to $W; $r.2 = sext $T $b to $W; $r.3 = mul $W $r.1, $r.2; $r.4 = lshr $W $r.3, $N; $r = trunc $W $r.4 to $T"},
 	{"i64", "$r.1 = zext i32 ${i32} to i64; $r.2 = zext i32 ${i32} to i64; $r.3 = mul i64 $r.1, $r.2; $r = add i64 $r.3, $a"},
 	{"i64", "$r.1 = sext i32 ${i32} to i64; $r.2 = sext i32 ${i32} to i64; $r.3 = mul i64 $r.1, $r.2; $r = add i64 $r.3, $a"},
-	{"i32 i64", "$r.1 = and $T $a, 16777215; $r.2 = and $T $b, 16777215; $r.3 = mul $T $r.1, $r.2; $r = ${add|xor} $T $r.3, $c"},
+	{"i32", "$r.1 = and $T $a, 16777215; $r.2 = and $T $b, 16777215; $r.3 = mul $T $r.1, $r.2; $r = ${add|xor} $T $r.3, $c"},
+	// With an add here, llc 22 forms V_MAD_U64_U32 and loses the masks.
+	{"i64", "$r.1 = and $T $a, 16777215; $r.2 = and $T $b, 16777215; $r.3 = mul $T $r.1, $r.2; $r = xor $T $r.3, $c"},
 	{"i32", "$r.1 = ashr i32 $a, 8; $r.2 = ashr i32 $b, 9; $r.3 = mul i32 $r.1, $r.2; $r = ${add|xor} i32 $r.3, $c"},
 	{"i32", "$r.1 = and i32 $a, ${65280|-16711936|255}; $r.2 = and i32 $b, ${16711680|-16777216}; $r = or i32 $r.1, $r.2"},
 	{"i16 i32 i64", "$r = ${zext|sext} i8 ${i8} to $T"},

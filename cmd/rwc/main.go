@@ -61,6 +61,7 @@ func rootCommand() *cli.Command {
 		EnableShellCompletion: true,
 		Commands: []*cli.Command{
 			applyCommand(),
+			equivCommand(),
 			versionCommand(),
 		},
 		Action: func(_ context.Context, c *cli.Command) error {

@@ -187,6 +187,10 @@ func (t table) atomics() {
 		}
 	}
 	t["G_ATOMIC_CMPXCHG"] = update(expectedFirst).generic
+	t.define("G_ATOMIC_CMPXCHG_WITH_SUCCESS", func(b *builder) {
+		old := update(expectedFirst).perform(b, b.pointer(2), b.width(0), append(b.readBits(3), b.readBits(4)...))
+		b.writeLane(1, whole(term.Eq(old, b.read(3))))
+	})
 	t.define("DS_CMPST_B32 DS_CMPST_B64", update(expectedFirst).selected)
 }
 
@@ -206,11 +210,13 @@ func (u update) selected(b *builder) {
 	u.perform(b, b.address(), bits, b.data())
 }
 
-func (u update) perform(b *builder, at address, bits int, data parts) {
-	old := b.load(at, bits)
-	b.store(at, bits, whole(u(old.slice(0, bits).value, []value{data.slice(0, bits).value, data.slice(bits, bits).value})))
+// perform returns what memory held, which is also the first result if there is one.
+func (u update) perform(b *builder, at address, bits int, data parts) value {
+	old := b.load(at, bits).slice(0, bits).value
+	b.store(at, bits, whole(u(old, []value{data.slice(0, bits).value, data.slice(bits, bits).value})))
 	b.meaning.Atomic = true
 	if b.in.NumDefs() > 0 {
-		b.writeBits(0, old)
+		b.write(0, old)
 	}
+	return old
 }
