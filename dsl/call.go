@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rwc/dsl/syntax"
+	"rwc/internal/diag"
 	"rwc/target"
 	"rwc/term"
 )
@@ -36,7 +37,7 @@ func (b *builder) hook(e bound) *target.Hook {
 	case hook == nil:
 		b.unknown(name, "function", slices.Values(slices.Sorted(maps.Keys(b.library.hooks))), name.scope.file.visible("let"))
 	case len(e.Args) != len(hook.Params):
-		b.fail(e.span(), "`%s` takes %s, not %d", hook.Name, count(len(hook.Params), "argument"), len(e.Args)).
+		b.fail(e.span(), "`%s` takes %s, not %d", hook.Name, diag.Count(len(hook.Params), "argument"), len(e.Args)).
 			note("its form is: %s", HookSignature(hook))
 	default:
 		return hook

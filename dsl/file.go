@@ -74,16 +74,6 @@ func (f *file) syntaxProblem(err *syntax.Error) *problem {
 	return p
 }
 
-// Format returns the text of a rules file in the canonical layout, or its syntax errors.
-func Format(name, text string) (string, error) {
-	formatted, errs := syntax.Format(name, text)
-	f := &file{location: location{name: name}, text: text}
-	for _, err := range errs {
-		f.report(f.syntaxProblem(err))
-	}
-	return formatted, gather(f.problems)
-}
-
 // declare parses all but the rules, which an importer does not need.
 func (f *file) declare(l *Library) {
 	if f.definitions != nil {

@@ -79,6 +79,9 @@ func Parse(t target.Target, name, text string) ([]*Rule, error) {
 	return l.Rules()
 }
 
+// Target is what the rules are checked against.
+func (l *Library) Target() target.Target { return l.target }
+
 // Has reports, without parsing anything, whether some file belongs to the pass.
 func (l *Library) Has(pass Pass) bool {
 	return slices.ContainsFunc(l.listed, func(f *file) bool { return f.pass == pass })

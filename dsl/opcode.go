@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strings"
 
+	"rwc/internal/diag"
 	"rwc/mir"
 	"rwc/target"
 )
@@ -78,11 +79,11 @@ func (b *builder) checkCounts(l line, desc *mir.Desc, results, sources tally) bo
 	var wrong string
 	switch {
 	case !results.allows(desc.NumDefs) && !(variadic && desc.Is(mir.Generic) && results.n > desc.NumDefs):
-		wrong = fmt.Sprintf("has %s, not %d", count(desc.NumDefs, "result"), results.n)
+		wrong = fmt.Sprintf("has %s, not %d", diag.Count(desc.NumDefs, "result"), results.n)
 	case variadic && !sources.open && sources.n < wantSources:
-		wrong = fmt.Sprintf("takes at least %s, not %d", count(wantSources, "source operand"), sources.n)
+		wrong = fmt.Sprintf("takes at least %s, not %d", diag.Count(wantSources, "source operand"), sources.n)
 	case !variadic && !sources.allows(wantSources):
-		wrong = fmt.Sprintf("takes %s, not %d", count(wantSources, "source operand"), sources.n)
+		wrong = fmt.Sprintf("takes %s, not %d", diag.Count(wantSources, "source operand"), sources.n)
 	default:
 		return true
 	}

@@ -117,11 +117,3 @@ func spellings[T any](items []T, spell func(T) string) iter.Seq[string] {
 		}
 	}
 }
-
-// count words a number of things, as in "1 result" and "2 results".
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"rwc/dsl/syntax"
+	"rwc/internal/diag"
 )
 
 // reading is what one written operand of a replacement or of a hook stands for.
@@ -121,7 +122,7 @@ func (b *builder) elements(e bound, list *variable) (ref Ref, fixed []*variable)
 		return ref, nil
 	}
 	if start < 0 || end < start || end > int64(len(list.elements)) {
-		b.failInRow(index.span(), "`%s` has only %s", list.text, count(len(list.elements), "element"))
+		b.failInRow(index.span(), "`%s` has only %s", list.text, diag.Count(len(list.elements), "element"))
 		return ref, nil
 	}
 	return ref, list.elements[start:end]

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"rwc/dsl/syntax"
+	"rwc/internal/diag"
 )
 
 // bindRow chooses a row of a `for` and gives its items their names.
@@ -35,14 +36,14 @@ func (b *builder) bindRow(clause *syntax.ForClause, in *scope) bool {
 
 func (b *builder) badRow(row bound, names int) {
 	if row.Kind == syntax.Word {
-		b.unknown(row, "set", row.scope.file.visible("set")).note("each row needs %s in parentheses", count(names, "item"))
+		b.unknown(row, "set", row.scope.file.visible("set")).note("each row needs %s in parentheses", diag.Count(names, "item"))
 		return
 	}
 	items := 1
 	if row.Kind == syntax.Tuple {
 		items = len(row.Args)
 	}
-	b.fail(row.span(), "this row has %s, but the `for` names %d", count(items, "item"), names)
+	b.fail(row.span(), "this row has %s, but the `for` names %d", diag.Count(items, "item"), names)
 }
 
 func (b *builder) bindItem(name string, item bound, in *scope) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rwc/dsl/syntax"
+	"rwc/internal/diag"
 )
 
 // bound is an expression with the scope in which it was written.
@@ -204,7 +205,7 @@ func (b *builder) callee(call bound) bound {
 func (b *builder) passArguments(call bound, d *definition, params []syntax.Param, inner *scope) bool {
 	if len(call.Args) != len(params) {
 		names := slices.Collect(spellings(params, func(p syntax.Param) string { return p.Value }))
-		b.fail(call.span(), "`%s` takes %s, not %d", d.item.Name.Value, count(len(params), "argument"), len(call.Args)).
+		b.fail(call.span(), "`%s` takes %s, not %d", d.item.Name.Value, diag.Count(len(params), "argument"), len(call.Args)).
 			noteAt(d.span(), "it is declared as %s(%s)", d.item.Name.Value, strings.Join(names, ", "))
 		return false
 	}

@@ -58,8 +58,8 @@ func (l location) imported(name string) location {
 	return location{name: filepath.Join(filepath.Dir(l.name), name)}
 }
 
-// Files lists the files that path stands for as a RULES argument.
-func Files(path string) ([]string, error) {
+// filesOf lists the files that path stands for as a RULES argument.
+func filesOf(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}
@@ -106,7 +106,7 @@ func (s *Sources) list() ([]location, error) {
 		return found, err
 	}
 	for _, path := range s.Paths {
-		names, err := Files(path)
+		names, err := filesOf(path)
 		if _, held := s.Texts[path]; err != nil && !held {
 			return nil, err
 		}
@@ -128,17 +128,20 @@ func (s *Sources) read(l location) (string, error) {
 	if text, held := s.Texts[l.name]; held {
 		return text, nil
 	}
-	return ReadFile(l.name)
+	return readFile(l.name)
 }
 
-// ReadFile reads a rules file, or refuses one that is too large.
-func ReadFile(path string) (string, error) {
+func readFile(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	return readAll(path, f)
+}
+
+func readAll(path string, r io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if len(text) > maxFileSize {
 		err = &fs.PathError{Op: "read", Path: path, Err: errors.New("a rules file may hold at most 16 MiB")}
 	}

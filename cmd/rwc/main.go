@@ -62,6 +62,9 @@ func rootCommand() *cli.Command {
 		Commands: []*cli.Command{
 			applyCommand(),
 			equivCommand(),
+			checkCommand(),
+			fmtCommand(),
+			lspCommand(),
 			versionCommand(),
 		},
 		Action: func(_ context.Context, c *cli.Command) error {

@@ -118,3 +118,11 @@ func printable(r rune) rune {
 	}
 	return r
 }
+
+// Count words a number of things, as in "1 result" and "2 results".
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}

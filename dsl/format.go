@@ -1,0 +1,55 @@
+package dsl
+
+import (
+	"io"
+
+	"rwc/dsl/syntax"
+)
+
+// Formatted is a file in the canonical layout.
+type Formatted struct {
+	Name, Text string
+	// Changed says that the file is laid out otherwise now.
+	Changed bool
+}
+
+// Format returns the text of a rules file in the canonical layout, or its syntax errors.
+func Format(name, text string) (string, error) {
+	formatted, problems := format(name, text)
+	return formatted, gather(problems)
+}
+
+// FormatFiles formats the files that RULES arguments name; "-" names stdin. It
+// returns all of them, or the syntax errors of all.
+func FormatFiles(paths []string, stdin io.Reader) ([]Formatted, error) {
+	var files []Formatted
+	var problems []*problem
+	for _, path := range paths {
+		names, read := []string{"<stdin>"}, func(name string) (string, error) { return readAll(name, stdin) }
+		if path != "-" {
+			var err error
+			if names, err = filesOf(path); err != nil {
+				return nil, err
+			}
+			read = readFile
+		}
+		for _, name := range names {
+			text, err := read(name)
+			if err != nil {
+				return nil, err
+			}
+			formatted, own := format(name, text)
+			files, problems = append(files, Formatted{name, formatted, formatted != text}), append(problems, own...)
+		}
+	}
+	return files, gather(problems)
+}
+
+func format(name, text string) (string, []*problem) {
+	formatted, errs := syntax.Format(name, text)
+	f := &file{location: location{name: name}, text: text}
+	for _, err := range errs {
+		f.report(f.syntaxProblem(err))
+	}
+	return formatted, f.problems
+}
