@@ -62,6 +62,27 @@ func (r *Rules) Of(pass dsl.Pass) ([]*dsl.Rule, error) {
 	return slices.DeleteFunc(slices.Clone(pack.Rules), func(rule *dsl.Rule) bool { return slices.Contains(r.disabled, rule.Name) }), nil
 }
 
+// InPasses lists the rules of some passes, or of all if passes is nil.
+func (r *Rules) InPasses(passes []dsl.Pass) (all []*dsl.Rule, err error) {
+	if passes == nil {
+		// This reports the mistakes of every pass at once.
+		if _, err := r.library.Rules(); err != nil {
+			return nil, err
+		}
+	}
+	for _, pass := range dsl.Passes() {
+		if passes != nil && !slices.Contains(passes, pass) {
+			continue
+		}
+		rules, err := r.Of(pass)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rules...)
+	}
+	return all, nil
+}
+
 // Options say what to run on a function. The zero value takes the GPU from the
 // file and runs the passes of each function's stage.
 type Options struct {

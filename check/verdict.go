@@ -51,6 +51,42 @@ func NewResult(rule *dsl.Rule) Result {
 	return Result{Rule: rule.Name, Pass: rule.Pass, Position: rule.Pos.String(), Expansions: len(rule.Expansions)}
 }
 
+// Detail is one line on what backs the verdict.
+func (r *Result) Detail() string {
+	switch {
+	case r.Verdict == Refuted:
+		return r.Position
+	case !r.Verdict.Passes():
+		return r.Position + ": " + r.Reason
+	}
+	var parts []string
+	if r.Verdict == Tested {
+		parts = append(parts, count(r.Rewrites, "rewrite"))
+	}
+	switch rest := r.Expansions - r.Covered; {
+	case rest == 0:
+		parts = append(parts, count(r.Covered, "expansion"))
+	case r.Verdict == Tested:
+		parts = append(parts, fmt.Sprintf("%d of %d expansions", r.Covered, r.Expansions))
+	default:
+		parts = append(parts, fmt.Sprintf("%s (%d more can never fire)", count(r.Covered, "expansion"), rest))
+	}
+	if len(r.Types) > 0 {
+		parts = append(parts, "with types among "+strings.Join(r.Types, " "))
+	}
+	if len(r.Lengths) > 0 {
+		parts = append(parts, "with lists of "+strings.Trim(fmt.Sprint(r.Lengths), "[]"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Counterexample is a case that a rule gets wrong.
 type Counterexample struct {
 	// Expansion names the `for` rows and the alternatives.
@@ -82,6 +118,17 @@ func (c *Counterexample) Lines() []string {
 		lines = append(lines, fmt.Sprintf("  %s = %s", input.Name, input.Value))
 	}
 	return append(lines, c.What+" differs", "  expected "+c.Expected, "  actual   "+c.Actual)
+}
+
+// Function is the last function's body in the MIR, if there is any.
+func (c *Counterexample) Function() string {
+	start := strings.LastIndex(c.MIR, "\nbody:")
+	if start < 0 {
+		return ""
+	}
+	_, body, _ := strings.Cut(c.MIR[start+1:], "\n")
+	body, _, _ = strings.Cut(body, "\n...")
+	return "in\n" + body + "\n"
 }
 
 // Flags spells a processor as llc and rwc take it.

@@ -1,6 +1,10 @@
 package dsl
 
-import "rwc/mir"
+import (
+	"iter"
+
+	"rwc/mir"
+)
 
 // Step is one statement of a replacement: an *Emit, *Repeat, *Choose or *Alias.
 type Step interface{ isStep() }
@@ -108,3 +112,24 @@ const (
 	ExactSource                    // as for ExactHole: Exact
 	CallSource                     // a hook that yields an operand: Call
 )
+
+// AllSteps yields the steps and, after each, those nested in it.
+func AllSteps(steps []Step) iter.Seq[Step] {
+	return func(yield func(Step) bool) { yieldSteps(steps, yield) }
+}
+
+func yieldSteps(steps []Step, yield func(Step) bool) bool {
+	for _, step := range steps {
+		more := yield(step)
+		switch step := step.(type) {
+		case *Repeat:
+			more = more && yieldSteps(step.Body, yield)
+		case *Choose:
+			more = more && yieldSteps(step.Then, yield) && yieldSteps(step.Else, yield)
+		}
+		if !more {
+			return false
+		}
+	}
+	return true
+}

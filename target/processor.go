@@ -8,6 +8,7 @@ type Processor interface {
 	Target
 	Semantics
 	Lanewise
+	Scaffolder
 	Spec() Spec
 	// Lanes is the wave size.
 	Lanes() int

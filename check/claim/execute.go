@@ -11,7 +11,7 @@ import (
 // execute applies the meaning of in to the values of its operands, and returns
 // those of its virtual results, by operand.
 func (m *machine) execute(in *mir.Instr, operands []Value) []Value {
-	meaning := m.Semantics().Meaning(m.Func, in)
+	meaning := m.Processor.Meaning(m.Func, in)
 	if meaning.Opaque != "" && !slices.Contains(m.Opaque, meaning.Opaque) {
 		m.Opaque = append(m.Opaque, meaning.Opaque)
 	}

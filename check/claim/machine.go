@@ -212,7 +212,7 @@ func (m *machine) storage(o mir.Operand) target.Storage {
 	if !o.IsReg() {
 		return target.Uniform
 	}
-	return m.Semantics().Storage(m.Func, o.Reg)
+	return m.Processor.Storage(m.Func, o.Reg)
 }
 
 // width is how many bits a register operand holds.

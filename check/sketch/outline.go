@@ -59,26 +59,49 @@ func listLengths(e *dsl.Expansion) []map[dsl.Slot]int {
 	return ways
 }
 
-// propsFor says how far the functions that a pass sees have come.
-func propsFor(pass dsl.Pass) mir.Props {
-	switch pass {
-	case dsl.Divergence, dsl.RegBank:
-		return mir.Legalized
-	case dsl.Select:
-		return mir.Legalized | mir.RegBankSelected
+// modesFor lists the float modes that the pattern or the replacement may tell apart.
+func modesFor(e *dsl.Expansion, p target.Processor) (modes []target.Mode) {
+	consider := func(op mir.Opcode) {
+		if own := p.Modes(op); len(own) > len(modes) {
+			modes = own
+		}
 	}
-	return 0
+	for _, m := range e.Pattern {
+		consider(m.Opcode)
+	}
+	for step := range dsl.AllSteps(e.Steps) {
+		if emit, ok := step.(*dsl.Emit); ok {
+			consider(emit.Opcode)
+		}
+	}
+	return modes
+}
+
+// NewFunction returns a function with one empty block, at the stage where the rule's pass runs.
+func (s *Sketch) NewFunction() *mir.Function {
+	header := "name: f\ntracksRegLiveness: true\n"
+	if pass := s.Expansion.Rule.Pass; pass == dsl.Select {
+		header += "legalized: true\nregBankSelected: true\n"
+	} else if pass.Lowers() {
+		header += "legalized: true\n"
+	}
+	f, err := mir.ParseFunction(header+s.Mode.Header+"body: |\n  bb.0:\n", s.Processor)
+	if err != nil {
+		panic(err) // the header is the target's own
+	}
+	f.Props = f.Props&^mir.NoVRegs | mir.SSA
+	return f
 }
 
 // outline lays out the instructions, and lists the choices that remain.
-func outline(e *dsl.Expansion, p target.Processor, lengths map[dsl.Slot]int) (*Sketch, bool) {
-	f := mir.NewFunction(e.Rule.Name, p)
-	f.Props |= propsFor(e.Rule.Pass)
+func outline(e *dsl.Expansion, p target.Processor, lengths map[dsl.Slot]int, mode target.Mode) (*Sketch, bool) {
 	s := &Sketch{
-		Expansion: e, Processor: p, Func: f, Flow: &flow.Flow{Func: f, Processor: p},
+		Expansion: e, Processor: p, Mode: mode,
 		Lines: make([]Line, len(e.Pattern)), Names: make([][]mir.Operand, len(e.Names)),
 		Lengths: slices.Sorted(maps.Values(lengths)),
 	}
+	s.Func = s.NewFunction()
+	s.Flow = &flow.Flow{Func: s.Func, Processor: p}
 	for i := range slices.Backward(e.Pattern) {
 		if !s.layOut(&s.Lines[i], &e.Pattern[i], lengths) {
 			return nil, false

@@ -20,7 +20,7 @@ import (
 type Sketch struct {
 	Expansion *dsl.Expansion
 	Processor target.Processor
-	// Func declares the registers. It has no blocks.
+	// Func declares the registers. Its one block is empty.
 	Func *mir.Function
 	Flow *flow.Flow
 	// Lines parallels the pattern.
@@ -29,6 +29,7 @@ type Sketch struct {
 	Names [][]mir.Operand
 	// Lengths are those picked for the pattern's lists.
 	Lengths []int
+	Mode    target.Mode
 
 	choices []choice
 	cells   []*cell
@@ -48,9 +49,6 @@ type Line struct {
 // Root is the last line.
 func (s *Sketch) Root() *Line { return &s.Lines[len(s.Lines)-1] }
 
-// Semantics gives the meanings of the processor's instructions.
-func (s *Sketch) Semantics() target.Semantics { return s.Processor.(target.Semantics) }
-
 // Types lists the types that were picked because the pattern states none.
 func (s *Sketch) Types() (types []mir.Type) {
 	for _, g := range s.open {
@@ -59,7 +57,7 @@ func (s *Sketch) Types() (types []mir.Type) {
 	return types
 }
 
-// Choices describes the registers whose types were picked.
+// Choices describes the float mode and the registers whose types were picked.
 func (s *Sketch) Choices() (choices []check.Assignment) {
 	for slot, operands := range s.Names {
 		if len(operands) == 0 || !operands[0].IsVirtual() || !slices.Contains(s.open, s.cells[operands[0].Reg.Index()].group) {
@@ -71,6 +69,9 @@ func (s *Sketch) Choices() (choices []check.Assignment) {
 			shape = s.Processor.BankName(info.Bank) + "(" + shape + ")"
 		}
 		choices = append(choices, check.Assignment{Name: "type(" + s.Expansion.Names[slot].Text + ")", Value: shape})
+	}
+	if s.Mode.Name != "" {
+		choices = append(choices, check.Assignment{Name: "float mode", Value: s.Mode.Name})
 	}
 	return choices
 }
@@ -90,9 +91,9 @@ func sketches(e *dsl.Expansion, p target.Processor, random *rand.Rand) iter.Seq[
 		if !Suits(e, p) {
 			return
 		}
-		lengths := listLengths(e)
-		for _, i := range order(len(lengths), random) {
-			s, ok := outline(e, p, lengths[i])
+		lengths, modes := listLengths(e), modesFor(e, p)
+		for _, i := range order(len(lengths)*len(modes), random) {
+			s, ok := outline(e, p, lengths[i/len(modes)], modes[i%len(modes)])
 			if !ok {
 				continue
 			}

@@ -65,6 +65,7 @@ func rootCommand() *cli.Command {
 			checkCommand(),
 			fmtCommand(),
 			lspCommand(),
+			proveCommand(),
 			versionCommand(),
 		},
 		Action: func(_ context.Context, c *cli.Command) error {

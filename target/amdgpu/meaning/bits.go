@@ -53,6 +53,8 @@ func (t table) bitOperations() {
 	t.operation("S_BITCMP1_B32 S_BITCMP1_B64", testBit)
 
 	t.operation("G_BITREVERSE S_BREV_B32 S_BREV_B64 V_BFREV_B32", unary(term.BitReverse))
+	t.operation("S_WQM_B32 S_WQM_B64", tested(unary(func(mask value) value { return byQuads(mask, 4) })))
+	t.operation("S_QUADMASK_B32 S_QUADMASK_B64", tested(unary(func(mask value) value { return byQuads(mask, 1) })))
 	t.operation("G_BSWAP", unary(swapBytes))
 	t.operation("V_PERM_B32 llvm.amdgcn.perm", permuteBytes)
 	t.operation("S_PACK_LL_B32_B16", packHalves(0, 0))
@@ -257,4 +259,13 @@ func packHalves(lowFrom, highFrom int) operation {
 	return binary(func(low, high value) value {
 		return term.Concat(term.Extract(high, highFrom, 16), term.Extract(low, lowFrom, 16))
 	})
+}
+
+// byQuads gives each group of four bits of mask a field of that width, all ones if any of the four is set.
+func byQuads(mask value, width int) value {
+	fields := term.SExt(term.NonZero(term.Trunc(mask, 4)), width)
+	for low := 4; low < mask.Bits; low += 4 {
+		fields = term.Concat(term.SExt(term.NonZero(term.Extract(mask, low, 4)), width), fields)
+	}
+	return term.ZExt(fields, mask.Bits)
 }

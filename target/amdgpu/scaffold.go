@@ -1,0 +1,54 @@
+package amdgpu
+
+import (
+	"slices"
+	"strings"
+
+	"rwc/mir"
+	"rwc/target"
+	"rwc/target/amdgpu/isa"
+)
+
+func (p *processor) Scaffold() *target.Scaffold {
+	op := isa.MustOpcode
+	s := &target.Scaffold{
+		Scalar: target.Unit{
+			// The registers below hold the stack's resource and pointers.
+			Bank: isa.SGPRBank, First: isa.MustReg("sgpr36"), Words: 64,
+			And: op("S_AND_B32"), Or: op("S_OR_B32"), Less: op("S_CMP_LT_U32"),
+		},
+		Vector: target.Unit{
+			Bank: isa.VGPRBank, First: isa.MustReg("vgpr0"), Words: 256,
+			And: op("V_AND_B32_e32"), Or: op("V_OR_B32_e32"), Less: op("V_CMP_LT_U32_e64"),
+		},
+		MaskAnd: op("S_AND_B64"), MaskMove: scalarMove64,
+		Select: op("S_CSELECT_B32"), BranchIf: op("S_CBRANCH_SCC1"), End: op("S_ENDPGM"),
+	}
+	if p.Lanes() == 32 {
+		s.MaskAnd, s.MaskMove = s.Scalar.And, scalarMove32
+	}
+	return s
+}
+
+const (
+	modeHeader = "machineFunctionInfo:\n  mode:\n"
+	notIEEE    = "    ieee: false\n    dx10-clamp: false\n"
+	flushing   = "    fp32-input-denormals: false\n    fp32-output-denormals: false\n" +
+		"    fp64-fp16-input-denormals: false\n    fp64-fp16-output-denormals: false\n"
+)
+
+var floatModes = []target.Mode{
+	{},
+	{Name: "denormals flushed", Header: modeHeader + flushing},
+	{Name: "ieee and dx10-clamp off", Header: modeHeader + notIEEE},
+	{Name: "denormals flushed, ieee and dx10-clamp off", Header: modeHeader + notIEEE + flushing},
+}
+
+func (*processor) Modes(op mir.Opcode) []target.Mode {
+	d := isa.Describe(op)
+	if slices.Contains(d.ImplicitUses, isa.Mode) || d.Is(mir.Generic) && d.Is(mir.MayRaiseFPException) ||
+		hasPrefix(d.Name, "G_F", "G_AMDGPU_F", "G_AMDGPU_CLAMP") && !strings.HasPrefix(d.Name, "G_FR") && d.Name != "G_FCONSTANT" {
+		return floatModes
+	}
+	return floatModes[:1]
+}

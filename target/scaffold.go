@@ -1,0 +1,41 @@
+package target
+
+import "rwc/mir"
+
+// Scaffolder gives what it takes to build a function round a rule's pattern.
+type Scaffolder interface {
+	Scaffold() *Scaffold
+	// Modes lists function headers, one for each floating-point mode that what op
+	// does may depend on. The first is empty.
+	Modes(op mir.Opcode) []Mode
+}
+
+// Mode is a named setting of a function's floating-point switches.
+type Mode struct {
+	Name string
+	// Header is whole lines of YAML.
+	Header string
+}
+
+// Scaffold has opcodes for plain jobs. Their sources are 32 bits wide, unless they are lane masks.
+type Scaffold struct {
+	Scalar, Vector Unit
+	// MaskAnd takes two lane masks and MaskMove one.
+	MaskAnd, MaskMove mir.Opcode
+	// Select takes its first source if the condition flag is set, and BranchIf jumps if it is.
+	Select, BranchIf mir.Opcode
+	// End takes a zero, and shows its implicit operands to the outside.
+	End mir.Opcode
+}
+
+// Unit is the registers and the instructions of the scalar or the vector unit.
+type Unit struct {
+	Bank mir.Bank
+	// First is the lowest of the Words registers that a function may take as arguments.
+	First mir.Reg
+	Words int
+	// And and Or take a constant, then a register.
+	And, Or mir.Opcode
+	// Less compares two unsigned numbers, into the condition flag or a lane mask.
+	Less mir.Opcode
+}
