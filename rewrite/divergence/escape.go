@@ -60,6 +60,9 @@ func (l *lowering) mergeEscapingConditions() {
 			widest[r] = escape.Cycle
 		}
 	}
+	// Any order is right. llc's is that of a hash table with 64 buckets.
+	bucket := func(r mir.Reg) int { return r.Index() * 37 % 64 }
+	slices.SortStableFunc(conditions, func(a, b mir.Reg) int { return bucket(a) - bucket(b) })
 	merged := map[mir.Reg]mir.Reg{}
 	for _, r := range conditions {
 		b, cycle := l.f.Def(r).Block, widest[r]
