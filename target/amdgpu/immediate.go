@@ -103,7 +103,7 @@ func (p *processor) encodes(d *isa.Instr, i int, imm int64) bool {
 		return true
 	case d.Name == "AV_MOV_B64_IMM_PSEUDO":
 		return p.isInline(isa.I32, imm>>32) && p.isInline(isa.I32, int64(int32(imm)))
-	case slot.Accepts == isa.NoConstant, d.In(isa.MAI) && i == d.Src[2] && p.gpu.Has(featureMFMABug):
+	case slot.Accepts == isa.NoConstant, d.In(isa.SDWA), d.In(isa.MAI) && i == d.Src[2] && p.gpu.Has(featureMFMABug):
 		return false
 	case p.needsLiteral(d, i, imm):
 		return p.hasLiteral(d, i) && p.literalHolds(d, slot.Format, imm)
@@ -159,15 +159,11 @@ func (p *processor) ImmediateValue(in *mir.Instr, i int) (uint64, bool) {
 	return zeroExtended(o.Imm, bits), true
 }
 
-// readsHighHalf reports whether operand i is a 16-bit source that op_sel or SDWA takes from above bit 15.
+// readsHighHalf reports whether operand i is a 16-bit source that op_sel takes from above bit 15.
 func readsHighHalf(d *isa.Instr, in *mir.Instr, i int) bool {
 	n := slices.Index(d.Src[:], i)
 	if n < 0 || d.Slots[i].Format.Bits() != 16 {
 		return false
-	}
-	if d.In(isa.SDWA) && n < 2 {
-		sel, _ := d.Field(in, [...]string{"src0_sel", "src1_sel"}[n])
-		return sel == sdwaByte2 || sel == sdwaByte3 || sel == sdwaWord1
 	}
 	return d.Mods[n] >= 0 && in.Operands[d.Mods[n]].Imm&modifierOpSel != 0
 }

@@ -37,7 +37,7 @@ func (p *processor) Check(f *mir.Function, in *mir.Instr) *target.Illegal {
 		return illegal("%s takes %d operands", j.d.Name, len(j.d.Slots))
 	}
 	for _, check := range [...]func(judge) *target.Illegal{
-		judge.constants, judge.vectorSources, judge.scalarReads, judge.vectorRegisters, judge.fields, judge.divScale,
+		judge.constants, judge.vectorSources, judge.scalarReads, judge.vectorRegisters, judge.fields, judge.oddities,
 	} {
 		if fault := check(j); fault != nil {
 			return fault
@@ -150,14 +150,26 @@ func (j judge) vectorRegisters() *target.Illegal {
 	return nil
 }
 
-// divScale checks that V_DIV_SCALE scales its numerator or its denominator.
-func (j judge) divScale() *target.Illegal {
-	if !strings.HasPrefix(j.d.Name, "V_DIV_SCALE") {
-		return nil
-	}
-	scaled := &j.in.Operands[j.d.Src[0]]
-	if !sameSource(scaled, &j.in.Operands[j.d.Src[1]]) && !sameSource(scaled, &j.in.Operands[j.d.Src[2]]) {
-		return illegal("src0 must be the same as src1 or src2")
+// oddities holds the limits that concern a few opcodes each.
+func (j judge) oddities() *target.Illegal {
+	operands, src := j.in.Operands, j.d.Src
+	switch {
+	case strings.HasPrefix(j.d.Name, "V_DIV_SCALE"):
+		if !sameSource(&operands[src[0]], &operands[src[1]]) && !sameSource(&operands[src[0]], &operands[src[2]]) {
+			return illegal("src0 must be the same as src1 or src2")
+		}
+	case j.d.In(isa.SDWA):
+		if unused, _ := j.d.Field(j.in, "dst_unused"); unused == sdwaPreserve && len(operands) <= len(j.d.Slots)+len(j.d.ImplicitDefs)+len(j.d.ImplicitUses) {
+			return illegal("a result that is partly kept needs an implicit operand with its old value")
+		}
+	case j.d.In(isa.SMEM) && j.d.Is(mir.MayStore) && j.gpu.Generation == 8:
+		if i := j.d.Index("soffset"); i >= 0 && operands[i].Reg != isa.M0 {
+			return illegal("a scalar store's offset must be in $m0 on %s", j.spec.CPU)
+		}
+	case j.d.In(isa.MAI) && src[2] >= 0 && j.d.Operands[0].Bits > 128:
+		if sum, result := &operands[src[2]], &operands[0]; sum.IsPhysical() && result.IsPhysical() && sum.Reg != result.Reg && j.Overlaps(sum.Reg, result.Reg) {
+			return illegal("src2 must be the result's register or lie apart from it")
+		}
 	}
 	return nil
 }

@@ -19,12 +19,10 @@ const (
 	modifierSext    = 1 << 4
 )
 
-// Some values of an SDWA selector.
+// The largest values of SDWA's fields.
 const (
-	sdwaByte2 = 2
-	sdwaByte3 = 3
-	sdwaWord1 = 5
-	sdwaDword = 6
+	sdwaDword    = 6 // a selector that takes all 32 bits
+	sdwaPreserve = 2 // the dst_unused that keeps the rest of the result
 )
 
 var (
@@ -71,13 +69,13 @@ func (p *processor) fieldHolds(d *isa.Instr, i int, v int64) bool {
 		return false
 	}
 	if n := slices.Index(d.Mods[:], i); n >= 0 {
-		return v&^modifierMask(d, n) == 0
+		return v&^p.modifierMask(d, n) == 0
 	}
 	switch d.Slots[i].Name {
 	case "dpp_ctrl":
-		return p.hasLanePattern(v)
+		return p.hasLanePattern(d, v)
 	case "cpol":
-		return v&^p.cachePolicyMask() == 0
+		return p.hasCachePolicy(d, v)
 	case "offset":
 		return v >= 0 || v%4 == 0 || !d.In(isa.FlatScratch) || !p.gpu.Has(featureOddScratchBug)
 	}
@@ -90,7 +88,7 @@ func (p *processor) FieldRange(op mir.Opcode, i int) (low, high int64, ok bool) 
 		return 0, 0, false
 	}
 	if n := slices.Index(d.Mods[:], i); n >= 0 {
-		return 0, modifierMask(d, n), true
+		return 0, p.modifierMask(d, n), true
 	}
 	switch d.Slots[i].Name {
 	case "clamp":
@@ -102,7 +100,7 @@ func (p *processor) FieldRange(op mir.Opcode, i int) (low, high int64, ok bool) 
 	case "dst_sel", "src0_sel", "src1_sel":
 		return 0, sdwaDword, true
 	case "dst_unused":
-		return 0, 2, true
+		return 0, sdwaPreserve, true
 	case "byte_sel":
 		return 0, 3, true
 	case "row_mask", "bank_mask", "dmask", "op_sel", "op_sel_hi", "neg_lo", "neg_hi":
@@ -119,41 +117,43 @@ func (p *processor) FieldRange(op mir.Opcode, i int) (low, high int64, ok bool) 
 	return 0, 0, false
 }
 
-func onlyIf(allowed bool, bound int64) int64 {
+func onlyIf(allowed bool, v int64) int64 {
 	if allowed {
-		return bound
+		return v
 	}
 	return 0
 }
 
 // modifierMask is the modifiers that source n can have.
-func modifierMask(d *isa.Instr, n int) int64 {
+func (p *processor) modifierMask(d *isa.Instr, n int) int64 {
 	mask := int64(modifierNeg | modifierAbs)
 	switch {
 	case d.In(isa.VOP3P):
-		return mask | modifierOpSel | modifierOpSelHi
+		return mask | modifierOpSelHi | onlyIf(!d.In(isa.DOT) || !p.hasFeature("gfx940-insts"), modifierOpSel)
 	case d.In(isa.SDWA):
 		return mask | modifierSext
 	case d.In(isa.VOP3) && d.NumDefs == 2: // the scalar result takes the bits of abs
 		return modifierNeg
 	case d.Index("op_sel") < 0 && d.Index("byte_sel") < 0:
 		return mask
-	case n == 0:
-		mask |= modifierOpSelHi
 	}
-	return mask | modifierOpSel
+	// A 16-bit register is a half already.
+	return mask | onlyIf(d.Src[n] < 0 || d.Operands[d.Src[n]].Bits != 16, modifierOpSel) |
+		onlyIf(n == 0 && d.Operands[0].Bits >= 32, modifierOpSelHi)
 }
 
 func (p *processor) clamps(d *isa.Instr) bool {
 	if d.In(isa.SDWA) {
-		return !d.In(isa.VOPC) || p.gpu.Has(featureSDWACompareClamp)
+		return !strings.HasPrefix(d.Name, "V_CMP") || p.gpu.Has(featureSDWACompareClamp)
 	}
 	return d.In(isa.FPClamp) || p.gpu.Has(featureIntClamp)
 }
 
 // hasLanePattern reports whether this processor has a value of dpp_ctrl.
-func (p *processor) hasLanePattern(ctrl int64) bool {
+func (p *processor) hasLanePattern(d *isa.Instr, ctrl int64) bool {
 	switch row := ctrl >> 4; {
+	case slices.ContainsFunc(d.Operands, func(o mir.OperandDesc) bool { return o.Bits == 64 }) && !d.Unencoded:
+		return row == 0x15 && p.hasFeature("dpp-64bit")
 	case ctrl >= 0 && ctrl <= 0xff, ctrl == 0x140, ctrl == 0x141: // quad_perm, row mirrors
 		return true
 	case row >= 0x10 && row <= 0x12: // row shifts and rotation
@@ -167,18 +167,26 @@ func (p *processor) hasLanePattern(ctrl int64) bool {
 	}
 }
 
-func (p *processor) cachePolicyMask() int64 {
+func (p *processor) hasCachePolicy(d *isa.Instr, policy int64) bool {
 	const glc, slc, dlc, scc = 1, 2, 4, 16
-	const hintScopeAndVolatility, swizzle, scaleOffset = 0x3f, 1 << 6, 1 << 11
-	switch {
-	case p.gpu.Generation >= 12:
-		return hintScopeAndVolatility | swizzle | scaleOffset
-	case p.gpu.Generation >= 10:
-		return glc | slc | dlc
-	case p.gpu.Has(featureGFX90A):
-		return glc | slc | scc
+	// GFX12 has a temporal hint in bits 0 to 2, then the scope, and flags.
+	const highHint, deviceScope, hintScopeAndVolatility, swizzle, scaleOffset = 4, 16, 0x3f, 1 << 6, 1 << 11
+	if d.In(isa.AtomicRet|isa.AtomicNoRet) && d.In(isa.AtomicRet) != (policy&glc != 0) {
+		return false // this bit asks for the old value
 	}
-	return glc | slc
+	var mask int64
+	switch generation := p.gpu.Generation; {
+	case generation >= 12:
+		mask = hintScopeAndVolatility | swizzle | scaleOffset
+		if d.In(isa.SMEM) || d.In(isa.AtomicRet|isa.AtomicNoRet) && policy&deviceScope == 0 {
+			mask &^= highHint
+		}
+	case d.In(isa.SMEM):
+		mask = onlyIf(generation >= 8, glc) | onlyIf(generation >= 10, dlc)
+	default:
+		mask = glc | slc | onlyIf(generation >= 10, dlc) | onlyIf(p.gpu.Has(featureGFX90A), scc)
+	}
+	return policy&^mask == 0
 }
 
 func simm16Range(d *isa.Instr) (low, high int64) {

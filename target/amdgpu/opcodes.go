@@ -30,21 +30,23 @@ func (p *processor) hasFeature(name string) bool { return p.gpu.Has(isa.MustFeat
 
 // suits chooses among opcodes that share an encoding, which the assembler cannot tell apart.
 func (p *processor) suits(d *isa.Instr) bool {
-	switch name := d.Name; {
-	case strings.Contains(name, "_t16"):
+	marked := func(mark string) bool { return strings.Contains(d.Name, mark) }
+	switch {
+	case !d.Pseudo:
+		return true
+	case d.In(isa.MUBUF|isa.MTBUF) && d.Index("soffset") >= 0:
+		return marked("_VBUFFER_") == (p.gpu.Generation >= 12) &&
+			(!marked("_FORMAT_D16_") || marked("_gfx80_") == p.hasFeature("unpacked-d16-vmem"))
+	case marked("_t16"):
 		return p.gpu.Has(featureRealTrue16)
-	case strings.Contains(name, "_fake16"):
+	case marked("_fake16"):
 		return p.hasFeature("true16")
-	case d.Pseudo && hasPrefix(name, "V_MAD_U64_U32", "V_MAD_I64_I32"):
+	case hasPrefix(d.Name, "V_MAD_U64_U32", "V_MAD_I64_I32"):
 		// The _gfx11 form keeps the result apart from the sources, which a fault of that hardware requires.
-		return strings.Contains(name, "_gfx11") == p.hasFeature("mad-intra-fwd-bug")
-	case strings.Contains(name, "_VBUFFER_"):
-		return p.gpu.Generation >= 12
-	case strings.Contains(name, "_gfx80_"):
-		return p.hasFeature("unpacked-d16-vmem")
-	case strings.HasSuffix(name, "_agpr"):
+		return marked("_gfx11") == p.hasFeature("mad-intra-fwd-bug")
+	case marked("_agpr"):
 		return p.gpu.Has(featureGFX90A)
-	case d.In(isa.DS) && strings.HasSuffix(name, "_gfx9"):
+	case d.In(isa.DS) && marked("_gfx9"):
 		return p.gpu.Generation >= 9
 	}
 	return !d.In(isa.VINTERP) || p.gpu.Generation >= 11

@@ -35,12 +35,19 @@ type featureSet [5]uint64
 
 func (s *featureSet) has(f Feature) bool { return s[f/64]>>(f%64)&1 != 0 }
 
+// put changes one feature alone.
+func (s *featureSet) put(f Feature, on bool) {
+	if s.has(f) != on {
+		s[f/64] ^= 1 << (f % 64)
+	}
+}
+
 // set turns a feature on with all that it implies, or off with all that imply it.
 func (s *featureSet) set(f Feature, on bool) {
 	if s.has(f) == on {
 		return
 	}
-	s[f/64] ^= 1 << (f % 64)
+	s.put(f, on)
 	for i := range featureNames.Len() {
 		r := record(packed.Features, i)
 		owner := Feature(r.Int())
@@ -101,13 +108,13 @@ func NewSubtarget(cpu, features string) (*Subtarget, error) {
 		v := &variants[i]
 		v.number, v.mode = r.Int(), r.Int()
 		for _, f := range packed.Ints[Feature](&r) {
-			v.features[f/64] |= 1 << (f % 64)
+			v.features.put(f, true)
 		}
 	}
 
 	s.features = variants[0].features
-	s.features.set(wave32, false)
-	s.features.set(wave64, false)
+	s.features.put(wave32, false)
+	s.features.put(wave64, false)
 	s.features.apply(features)
 	if s.Has(wave32) && s.Has(wave64) {
 		return nil, fmt.Errorf("%q asks for both wave sizes", features)
@@ -115,8 +122,8 @@ func NewSubtarget(cpu, features string) (*Subtarget, error) {
 	if s.Has(wave32) || !s.Has(wave64) && variants[0].features.has(wave32) {
 		s.Lanes = 32
 	}
-	s.features.set(wave32, s.Lanes == 32)
-	s.features.set(wave64, s.Lanes == 64)
+	s.features.put(wave32, s.Lanes == 32)
+	s.features.put(wave64, s.Lanes == 64)
 
 	otherWaveSize := func(v variant) bool { return v.features.has(wave32) != s.Has(wave32) }
 	if variants = slices.DeleteFunc(variants, otherWaveSize); len(variants) == 0 {
@@ -124,7 +131,7 @@ func NewSubtarget(cpu, features string) (*Subtarget, error) {
 	}
 	sameTrue16 := func(v variant) bool { return v.features.has(realTrue16) == s.Has(realTrue16) }
 	s.base = variants[max(0, slices.IndexFunc(variants, sameTrue16))]
-	s.features.set(realTrue16, s.base.features.has(realTrue16))
+	s.features.put(realTrue16, s.base.features.has(realTrue16))
 	s.Generation = s.generation()
 	return s, nil
 }
