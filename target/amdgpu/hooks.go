@@ -15,6 +15,7 @@ var allHooks = sync.OnceValue(func() []*target.Hook {
 		processorHooks(),
 		operandHooks(),
 		selectHooks(),
+		modeHooks(),
 		maskHooks(),
 	)
 })

@@ -161,9 +161,12 @@ func (p *processor) ImmediateValue(in *mir.Instr, i int) (uint64, bool) {
 
 // readsHighHalf reports whether operand i is a 16-bit source that op_sel takes from above bit 15.
 func readsHighHalf(d *isa.Instr, in *mir.Instr, i int) bool {
-	n := slices.Index(d.Src[:], i)
-	if n < 0 || d.Slots[i].Format.Bits() != 16 {
-		return false
+	return d.Slots[i].Format.Bits() == 16 && modifiersOf(d, in, i)&modifierOpSel != 0
+}
+
+func modifiersOf(d *isa.Instr, in *mir.Instr, i int) int64 {
+	if n := slices.Index(d.Src[:], i); n >= 0 && d.Mods[n] >= 0 {
+		return in.Operands[d.Mods[n]].Imm
 	}
-	return d.Mods[n] >= 0 && in.Operands[d.Mods[n]].Imm&modifierOpSel != 0
+	return 0
 }

@@ -76,6 +76,9 @@ func (j judge) constants() *target.Illegal {
 			if !j.encodes(j.d, i, o.Imm) {
 				return j.mendedByRegister(i, fmt.Sprintf("cannot be the constant %d", o.Imm))
 			}
+			if slot.Format == isa.F64 && j.needsLiteral(j.d, i, o.Imm) && modifiersOf(j.d, j.in, i) != 0 {
+				return j.mendedByRegister(i, "is a 64-bit literal, on which the assembler takes no modifier")
+			}
 			if o.Imm != 0 && readsHighHalf(j.d, j.in, i) {
 				return j.mendedByRegister(i, "selects the high half of a 16-bit constant")
 			}
@@ -99,7 +102,7 @@ func (j judge) isScalar(o *mir.Operand) bool {
 	return bank == isa.SGPRBank || bank == isa.VCCBank
 }
 
-// vectorSources finds the SDWA and DPP operands that take less than their class allows.
+// vectorSources finds the operands that take less than their class allows.
 func (j judge) vectorSources() *target.Illegal {
 	var vgprOnly []int
 	switch {
@@ -114,6 +117,14 @@ func (j judge) vectorSources() *target.Illegal {
 		vgprOnly = j.d.Src[:1]
 	case j.d.In(isa.DPP):
 		vgprOnly = j.d.Src[:2]
+	case j.gpu.Generation >= 12 && j.d.In(isa.VOP3P):
+		// Packed 32-bit floats read only the low dword of an SGPR pair.
+		for _, i := range j.d.Src {
+			if i >= 0 && j.d.Slots[i].Format == isa.V2F32 && j.isScalar(&j.in.Operands[i]) &&
+				modifiersOf(j.d, j.in, i)&(modifierOpSel|modifierOpSelHi) != 0 {
+				vgprOnly = append(vgprOnly, i)
+			}
+		}
 	}
 	for _, i := range vgprOnly {
 		if i >= 0 && (j.in.Operands[i].Kind != mir.RegKind || j.isScalar(&j.in.Operands[i])) {

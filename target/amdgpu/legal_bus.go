@@ -17,7 +17,8 @@ var (
 type busRead struct {
 	// value has no flags, and a literal is cut to its width.
 	value mir.Operand
-	bits  int
+	// wide sets a vector instruction's 64-bit literal apart from an equal 32-bit one.
+	wide bool
 }
 
 // scalarReads enforces the one literal of every instruction and the constant bus of vector ones.
@@ -68,7 +69,7 @@ func (j judge) busRead(i int, vector bool) (busRead, bool) {
 	case format == 0, vector && o.Kind == mir.FrameKind:
 		return busRead{}, false
 	case o.IsImm():
-		return busRead{mir.Imm(signExtended(o.Imm, format.Bits())), max(format.Bits(), 32)}, j.needsLiteral(j.d, i, o.Imm)
+		return busRead{mir.Imm(signExtended(o.Imm, format.Bits())), vector && format.Bits() == 64}, j.needsLiteral(j.d, i, o.Imm)
 	}
 	return busRead{value: o}, true
 }

@@ -69,7 +69,8 @@ func (p *processor) fieldHolds(d *isa.Instr, i int, v int64) bool {
 		return false
 	}
 	if n := slices.Index(d.Mods[:], i); n >= 0 {
-		return v&^p.modifierMask(d, n) == 0
+		fixedHalves := d.In(isa.DOT) && d.In(isa.VOP3P) && p.hasFeature("gfx940-insts")
+		return v&^p.modifierMask(d, n) == 0 && (!fixedHalves || v&(modifierOpSel|modifierOpSelHi) == modifierOpSelHi)
 	}
 	switch d.Slots[i].Name {
 	case "dpp_ctrl":
@@ -91,13 +92,15 @@ func (p *processor) FieldRange(op mir.Opcode, i int) (low, high int64, ok bool) 
 		return 0, p.modifierMask(d, n), true
 	}
 	switch d.Slots[i].Name {
-	case "clamp":
-		return 0, onlyIf(p.clamps(d), 1), true
+	case "clamp": // llc prints a true i1 as 1 or as -1
+		return onlyIf(p.clamps(d), -1), onlyIf(p.clamps(d), 1), true
 	case "omod":
 		return 0, onlyIf(!d.In(isa.SDWA) || p.gpu.Has(featureSDWAOmod), 3), true
-	case "gds": // an i1, which llc prints as 1 or as -1
+	case "gds":
 		return onlyIf(p.gpu.Has(featureGDS), -1), onlyIf(p.gpu.Has(featureGDS), 1), true
-	case "dst_sel", "src0_sel", "src1_sel":
+	case "dst_sel":
+		return onlyIf(d.Src[2] >= 0, sdwaDword), sdwaDword, true // an accumulator is written whole
+	case "src0_sel", "src1_sel":
 		return 0, sdwaDword, true
 	case "dst_unused":
 		return 0, sdwaPreserve, true
@@ -129,9 +132,9 @@ func (p *processor) modifierMask(d *isa.Instr, n int) int64 {
 	mask := int64(modifierNeg | modifierAbs)
 	switch {
 	case d.In(isa.VOP3P):
-		return mask | modifierOpSelHi | onlyIf(!d.In(isa.DOT) || !p.hasFeature("gfx940-insts"), modifierOpSel)
+		return mask | modifierOpSel | modifierOpSelHi
 	case d.In(isa.SDWA):
-		return mask | modifierSext
+		return onlyIf(!strings.Contains(d.Name, "8_sdwa"), mask|modifierSext) // 8-bit floats take none
 	case d.In(isa.VOP3) && d.NumDefs == 2: // the scalar result takes the bits of abs
 		return modifierNeg
 	case d.Index("op_sel") < 0 && d.Index("byte_sel") < 0:

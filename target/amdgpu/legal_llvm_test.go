@@ -78,7 +78,7 @@ func askLLVM(t *testing.T, spec target.Spec, texts []string) map[int]string {
 	_, messages := run("llc", function(), "-mtriple=amdgcn", "-x=mir", "-run-pass=none", "-disable-symbolication")
 	for _, m := range regexp.MustCompile(`Bad machine code: (.*) \*\*\*\n.*\n- basic block: %bb\.(\d+)`).FindAllStringSubmatch(messages, -1) {
 		block, _ := strconv.Atoi(m[2])
-		complaints[block] = m[1]
+		complaints[block] = "bad machine code: " + m[1]
 	}
 	assembly, messages := run("llc", function(), "-mtriple=amdgcn", "-x=mir", "-start-after=branch-relaxation")
 	if assembly == "" {

@@ -84,10 +84,14 @@ func fromFloat(convert extension) operation {
 	return func(b *builder, x []value) value { return convert(b.floatIn(x[0]), b.bits) }
 }
 
-// mode reads a switch of the function's float mode; those left out are on.
+// Mode reads a switch of the float mode with which f starts; those left out are on.
+func Mode(f *mir.Function, name string) bool {
+	return f.Header("machineFunctionInfo").Get("mode").Get(name).Bool(true)
+}
+
 func (b *builder) mode(name string) bool {
 	b.readMode = true
-	return b.f.Header("machineFunctionInfo").Get("mode").Get(name).Bool(true)
+	return Mode(b.f, name)
 }
 
 const inputs, outputs = "-input-denormals", "-output-denormals"
