@@ -85,6 +85,8 @@ func (p *processor) literalHolds(d *isa.Instr, format isa.Format, imm int64) boo
 	switch format {
 	case isa.F64: // the literal is the high half
 		return uint32(imm) == 0 || wide
+	case isa.BF16: // llc would print a negative one with 32 bits
+		return imm >= 0 && imm <= math.MaxUint16
 	case isa.I64:
 		// The hardware extends a literal by the operand's signedness, which LLVM does not
 		// record; like llc, rely on zero extension for S_MOV_B64 alone.
@@ -139,6 +141,9 @@ func (p *processor) Immediate(op mir.Opcode, i int, value uint64) (mir.Operand, 
 	}
 	// A 16-bit source ignores the high half; Check refuses the op_sel that would read it.
 	imm := signExtended(int64(value), min(format.Bits(), p.operandBits(d, i)))
+	if format == isa.BF16 && !p.isInline(format, imm) {
+		imm = int64(uint16(imm))
+	}
 	return mir.Imm(imm), p.encodes(d, i, imm) && (value == 0 || !spreadsConstant(d, i))
 }
 
