@@ -67,6 +67,9 @@ func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
 		p.offerNumber(&s, in, from)
 	case from.IsReg():
 		p.offerRegister(&s, in, from.Value)
+	case from.Kind == mir.FrameKind && p.pass == dsl.Select:
+		// Frame lowering puts the address in a register where the operand needs one.
+		s.options = append(s.options, from.Value)
 	case from.Kind == mir.RegKind || s.class == 0 || p.describe(in).Operands[index].TakesImm:
 		s.options = append(s.options, from.Value)
 	}
