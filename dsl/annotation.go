@@ -57,6 +57,7 @@ func (b *builder) patternAnnotation(e bound) annotation {
 	case syntax.Wildcard:
 	case syntax.Call, syntax.Choice:
 		asked := &syntax.Expr{Kind: syntax.Call, Text: "type", Args: []*syntax.Expr{e.Expr}, Pos: e.Pos, End: e.End}
+		asked.Callee = &syntax.Expr{Text: asked.Text, Pos: e.Pos, End: e.End}
 		b.requireEqual(bound{asked, e.scope}, written)
 	default:
 		if t := b.typed(resolved, typeKind); t.isValid() {

@@ -2,7 +2,6 @@ package dsl
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -55,22 +54,22 @@ func (b *builder) call(e bound) value {
 		b.fail(e.span(), "`%s` yields an operand, not a number", hook.Name)
 		return value{}
 	}
-	call, firstBits, ok := b.arguments(e, hook)
+	args, firstBits, ok := b.arguments(e, hook)
 	switch {
 	case !ok:
 		return value{}
-	case hook.Name == "len" && call.Args[0].Elements != nil:
-		return intValue(uint64(len(call.Args[0].Elements)))
+	case hook.Name == "len" && args[0].Elements != nil:
+		return intValue(uint64(len(args[0].Elements)))
 	}
 	result := resultOf(hook.Result, firstBits)
 	if hook.Define == nil {
-		return value{result.kind, term.Var(result.bits, b.input(Input{Call: call}))}
+		return value{result.kind, term.Var(result.bits, b.callInput(hook, args))}
 	}
-	args := make([]*term.Term, len(call.Args))
+	terms := make([]*term.Term, len(args))
 	for i := range args {
-		args[i] = call.Args[i].Number.Term
+		terms[i] = args[i].Number.Term
 	}
-	return value{result.kind, term.Resize(hook.Define(args), result.bits)}
+	return value{result.kind, term.Resize(hook.Define(terms), result.bits)}
 }
 
 type resultType struct {
@@ -96,29 +95,31 @@ func resultOf(kind target.Kind, firstBits int) resultType {
 	return resultType{intKind, 64}
 }
 
-// arguments checks the arguments of a call. It also returns the width of the first, if that is known.
-func (b *builder) arguments(e bound, hook *target.Hook) (call *Call, firstBits int, ok bool) {
-	call, ok = &Call{Hook: hook, Args: make([]CallArg, len(e.Args))}, true
+// arguments checks the arguments of a call, which are valid until the next one.
+// It also returns the width of the first, if that is known.
+func (b *builder) arguments(e bound, hook *target.Hook) (args []CallArg, firstBits int, ok bool) {
+	start, ok := len(b.args), true
 	for i, param := range hook.Params {
-		arg, out, bits := e.arg(i), &call.Args[i], 0
+		arg, out, bits := e.arg(i), CallArg{}, 0
 		switch param.Kind {
 		case target.Word:
-			out.Word = b.wordArgument(arg, param)
+			out.Word = b.wordArgument(arg, &hook.Params[i])
 		case target.Value:
 			out.Operand, bits = b.valueArgument(arg)
 		case target.List:
-			b.listArgument(arg, out)
+			b.listArgument(arg, &out)
 		default:
 			v := b.numberArgument(arg, param.Kind)
 			if out.Number, ok = b.finish(arg, v), ok && v.isValid(); v.kind == bitsKind {
 				bits = v.term.Bits
 			}
 		}
-		if i == 0 {
+		if b.args = append(b.args, out); i == 0 {
 			firstBits = bits
 		}
 	}
-	return call, firstBits, ok && !b.stopped
+	args, b.args = b.args[start:], b.args[:start]
+	return args, firstBits, ok && !b.stopped
 }
 
 func (b *builder) numberArgument(e bound, kind target.Kind) value {
@@ -134,10 +135,10 @@ func (b *builder) numberArgument(e bound, kind target.Kind) value {
 }
 
 // wordArgument takes a name with hyphens, such as a feature's, as it is written.
-func (b *builder) wordArgument(e bound, param target.Param) string {
+func (b *builder) wordArgument(e bound, param *target.Param) string {
 	e = b.settle(e)
 	word := strings.Trim(e.source(), `"`)
-	if param.Words != nil && !slices.Contains(param.Words(), word) {
+	if param.Words != nil && !b.library.words[param]()[word] {
 		b.fail(e.span(), "unknown %s `%s`", param.Name, word).suggest(word, slices.Values(param.Words()))
 	}
 	return word
@@ -154,7 +155,7 @@ func (b *builder) valueArgument(e bound) (Source, int) {
 		b.fail(e.span(), "`%s` is a list, but one operand is needed here", e.source())
 		return Source{}, 0
 	}
-	source := r.sources[0]
+	source := r.source
 	switch {
 	case source.Kind == NumberSource && !source.Number.IsInt:
 		return source, source.Number.Term.Bits
@@ -169,33 +170,56 @@ func (b *builder) valueArgument(e bound) (Source, int) {
 func (b *builder) listArgument(e bound, out *CallArg) {
 	switch r := b.read(e, place{}, false); {
 	case r.open:
-		out.Operand = r.sources[0]
+		out.Operand = r.source
 	case r.isFixedList:
-		out.Elements = append([]Source{}, r.sources...)
+		out.Elements = append([]Source{}, r.elements...)
 	case !r.failed:
 		b.fail(e.span(), "`%s` is not a list", e.source())
 	}
 }
 
-// input returns the index of in among the expansion's inputs, adding it if it is new.
-func (b *builder) input(in Input) int {
+// slotInput returns the index of the input that is the number in a slot.
+func (b *builder) slotInput(slot Slot) int {
 	b.work += len(b.out.Inputs) / 4
-	i := slices.IndexFunc(b.out.Inputs, func(known Input) bool { return known.Slot == in.Slot && sameCall(known.Call, in.Call) })
-	if i < 0 {
-		b.out.Inputs = append(b.out.Inputs, in)
-		return len(b.out.Inputs) - 1
+	if i := slices.Index(b.out.Inputs, Input{Slot: slot}); i >= 0 {
+		return i
 	}
-	return i
+	b.out.Inputs = append(b.out.Inputs, Input{Slot: slot})
+	return len(b.out.Inputs) - 1
+}
+
+// callInput returns the index of the input that is this call.
+func (b *builder) callInput(hook *target.Hook, args []CallArg) int {
+	b.work += len(b.out.Inputs) / 4
+	wanted := Call{hook, args}
+	isWanted := func(in Input) bool { return sameCall(in.Call, &wanted) }
+	if i := slices.IndexFunc(b.out.Inputs, isWanted); i >= 0 {
+		return i
+	}
+	var earlier []Input
+	if b.previous != nil {
+		earlier = b.previous.Inputs
+	}
+	if i := slices.IndexFunc(earlier, isWanted); i >= 0 {
+		b.out.Inputs = append(b.out.Inputs, earlier[i])
+	} else {
+		b.out.Inputs = append(b.out.Inputs, Input{Call: &Call{hook, slices.Clone(args)}})
+	}
+	return len(b.out.Inputs) - 1
 }
 
 func sameCall(a, b *Call) bool {
-	if a == nil || b == nil {
+	if a == nil || b == nil || a.Hook != b.Hook {
 		return a == b
 	}
-	return a.Hook == b.Hook && slices.EqualFunc(a.Args, b.Args, func(a, b CallArg) bool {
-		return a.Word == b.Word && sameExpr(&a.Number, &b.Number) && sameSource(a.Operand, b.Operand) &&
-			slices.EqualFunc(a.Elements, b.Elements, sameSource)
-	})
+	for i := range a.Args {
+		x, y := &a.Args[i], &b.Args[i]
+		if x.Word != y.Word || !sameExpr(&x.Number, &y.Number) || !sameSource(x.Operand, y.Operand) ||
+			!slices.EqualFunc(x.Elements, y.Elements, sameSource) {
+			return false
+		}
+	}
+	return true
 }
 
 func sameSource(a, b Source) bool {
@@ -208,5 +232,12 @@ func sameExpr(a, b *Expr) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Term == b.Term || reflect.DeepEqual(a.Term, b.Term)
+	return a.IsInt == b.IsInt && sameTerm(a.Term, b.Term)
+}
+
+func sameTerm(a, b *term.Term) bool {
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	return a.Op == b.Op && a.Bits == b.Bits && a.Value == b.Value && slices.EqualFunc(a.Args, b.Args, sameTerm)
 }

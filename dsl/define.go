@@ -89,7 +89,7 @@ func (b *builder) isRootResult(e bound) bool {
 // value, since the block may not run.
 func (b *builder) detach(e bound, v *variable) {
 	if b.blocks > 0 {
-		before := b.readOne(e, place{}).sources[0]
+		before := b.readOne(e, place{}).source
 		b.allot(v, ValueName)
 		b.prologue = append(b.prologue, &Alias{To: Ref{Slot: v.slot}, Value: before})
 	}

@@ -62,15 +62,16 @@ func (b *builder) emitSources(step *Emit, l line, desc *mir.Desc) (t tally, last
 		if s.Spread && !r.isMany() && !r.failed {
 			b.fail(e.span(), "`%s` is not a list", e.Text)
 		}
-		for _, source := range r.sources {
-			source.Class, _ = b.classOrBank(bound{&s.Expr, l.scope})
-			source.Killed = s.Flags&mir.Killed != 0
-			step.Sources = append(step.Sources, source)
+		first := len(step.Sources)
+		step.Sources = r.appendTo(step.Sources)
+		for i := first; i < len(step.Sources); i++ {
+			step.Sources[i].Killed = s.Flags&mir.Killed != 0
+			step.Sources[i].Class, _ = b.classOrBank(e)
 		}
 		if last = r.width; r.open || r.failed && s.Spread {
 			t.open = true
 		} else {
-			t.n += len(r.sources)
+			t.n += len(step.Sources) - first
 		}
 	}
 	return t, last

@@ -34,10 +34,21 @@ type expander struct {
 	problems []*problem
 	choices  []choice
 	work     int
+	scratch
 	// stopped is set by a limit, and by a mistake that is reported elsewhere.
 	stopped bool
 	// contradiction is why the first expansion that can never match dropped out.
 	contradiction *problem
+}
+
+// scratch is memory that each expansion takes over from the one before.
+type scratch struct {
+	scopeSlab    slab[scope]
+	variableSlab slab[variable]
+	// args are those of the calls being checked.
+	args []CallArg
+	// previous is the last expansion, whose calls the next one often repeats.
+	previous *Expansion
 }
 
 type choice struct{ taken, of int }
@@ -55,7 +66,8 @@ func (x *expander) run() {
 		return
 	}
 	x.rule = &Rule{Name: decl.Name.Value, Pass: x.file.pass, Pos: name.place(), Doc: x.item.Doc}
-	guarded := false
+	b, guarded := &builder{expander: x, target: x.library.target, name: name}, false
+	defer func() { x.scratch = scratch{} }()
 	for tried, more := 0, true; more && !x.stopped; more = x.advance() {
 		if tried++; tried > maxRuleExpansions {
 			x.problems = append(x.problems, name.problem("this rule has more than %d expansions", maxRuleExpansions))
@@ -64,7 +76,8 @@ func (x *expander) run() {
 		if x.total.Add(1) > maxPassExpansions {
 			return
 		}
-		b := &builder{expander: x, target: x.library.target, out: &Expansion{Rule: x.rule}, name: name}
+		x.scopeSlab, x.variableSlab = x.scopeSlab[:0], x.variableSlab[:0]
+		b.reset()
 		if b.build(&decl.Body); !b.failed && !b.dropped {
 			x.rule.Expansions = append(x.rule.Expansions, b.out)
 		}
@@ -103,6 +116,21 @@ type builder struct {
 	failed, dropped, guardIsFalse bool
 
 	replacing
+}
+
+// reset readies b for the next expansion, which is likely to be of the same size.
+func (b *builder) reset() {
+	next := &Expansion{Rule: b.rule}
+	if b.previous = b.out; b.out != nil {
+		next.Names = make([]Name, 0, len(b.out.Names))
+		next.Inputs = make([]Input, 0, len(b.out.Inputs))
+		next.Guards = make([]Expr, 0, len(b.out.Guards))
+	}
+	*b = builder{
+		expander: b.expander, target: b.target, name: b.name, out: next, variables: b.variables[:0], labels: b.labels[:0],
+		flat:      flat{lines: b.lines[:0], guards: b.guards[:0], parts: b.parts[:0]},
+		replacing: replacing{progress: progress{states: b.states[:0]}},
+	}
 }
 
 func (b *builder) build(body *syntax.Body) {

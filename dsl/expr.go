@@ -58,7 +58,7 @@ func (b *builder) numberName(e bound) value {
 		return value{}
 	}
 	v.mentioned = true
-	return numberOfWidth(b.out.Names[v.slot].Bits, b.input(Input{Slot: v.slot}))
+	return numberOfWidth(b.out.Names[v.slot].Bits, b.slotInput(v.slot))
 }
 
 func (b *builder) unbound(e bound, v *variable) {

@@ -83,14 +83,15 @@ func (b *builder) flattenUse(use bound) {
 	if len(d.alternatives) > 1 {
 		b.labels = append(b.labels, name.Text+"="+strconv.Itoa(taken+1))
 	}
-	pattern, inner := d.alternatives[taken], &scope{file: d.file, pattern: name.Text}
+	pattern, inner := d.alternatives[taken], b.newScope(d.file)
+	inner.pattern = name.Text
 	if !b.passArguments(use, d, pattern.Params, inner) {
 		return
 	}
-	for i, param := range inner.names {
+	for param := inner.newest; param != nil; param = param.older {
 		if param.value.Kind == syntax.Wildcard {
 			// The sub-pattern keeps the name to itself.
-			private := *use.Args[i]
+			private := *param.value.Expr
 			private.Kind, private.Text = syntax.Value, param.text
 			if param.text[0] == '#' {
 				private.Kind = syntax.Constant
@@ -118,7 +119,7 @@ func (b *builder) unify(name, value bound) {
 	b.noteAnnotation(name)
 	b.noteAnnotation(value)
 	if name.Kind == syntax.Word {
-		name.scope.add(name.Text).value = value
+		b.add(name.scope, name.Text).value = value
 		return
 	}
 	left, right := b.resolve(name), b.resolve(value)
@@ -138,7 +139,7 @@ func (b *builder) unify(name, value bound) {
 // requireEqual adds the guard that two numbers are equal.
 func (b *builder) requireEqual(left, right bound) {
 	both := &scope{file: left.scope.file}
-	both.add("left").value, both.add("right").value = left, right
+	b.add(both, "left").value, b.add(both, "right").value = left, right
 	side := func(name string) *syntax.Expr { return &syntax.Expr{Text: name, Pos: left.Pos, End: left.End} }
 	equal := side("==")
 	equal.Kind, equal.Args = syntax.Binary, []*syntax.Expr{side("left"), side("right")}

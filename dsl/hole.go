@@ -29,7 +29,7 @@ func (b *builder) hole(o operand, in place) Hole {
 	}
 	switch {
 	case o.isList && e.Kind == syntax.Wildcard:
-		b.bindName(&h, e.scope.add("_"), ListName, a, place{})
+		b.bindName(&h, b.add(e.scope, "_"), ListName, a, place{})
 	case o.isList && e.Kind == syntax.Value:
 		b.bindName(&h, b.variable(e), ListName, a, place{})
 	case e.Kind == syntax.Value:

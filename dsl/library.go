@@ -27,7 +27,9 @@ type Library struct {
 	target  target.Target
 	sources Sources
 	hooks   map[string]*target.Hook
-	listed  []*file
+	// words holds what each Word parameter of a hook may be.
+	words  map[*target.Param]func() map[string]bool
+	listed []*file
 
 	mutex sync.Mutex
 	files map[location]*file
@@ -48,11 +50,11 @@ func Open(t target.Target, sources Sources) (*Library, error) {
 		return nil, err
 	}
 	l := &Library{
-		target: t, sources: sources, hooks: map[string]*target.Hook{},
+		target: t, sources: sources, hooks: map[string]*target.Hook{}, words: map[*target.Param]func() map[string]bool{},
 		files: map[location]*file{}, packs: map[Pass]*loaded{}, rules: map[string]span{},
 	}
 	for _, hook := range Hooks(t) {
-		l.hooks[hook.Name] = hook
+		l.addHook(hook)
 	}
 	for _, at := range locations {
 		f, err := l.open(at)
@@ -65,6 +67,21 @@ func Open(t target.Target, sources Sources) (*Library, error) {
 		}
 	}
 	return l, nil
+}
+
+func (l *Library) addHook(hook *target.Hook) {
+	l.hooks[hook.Name] = hook
+	for i := range hook.Params {
+		if param := &hook.Params[i]; param.Words != nil {
+			l.words[param] = sync.OnceValue(func() map[string]bool {
+				allowed := map[string]bool{}
+				for _, word := range param.Words() {
+					allowed[word] = true
+				}
+				return allowed
+			})
+		}
+	}
 }
 
 // Hooks lists the functions that rules for t may call.

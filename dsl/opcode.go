@@ -23,7 +23,7 @@ func (b *builder) opcode(l line, inPattern bool) (mir.Opcode, *mir.Desc) {
 	switch d := b.definition(name); {
 	case d != nil && d.set != nil && inPattern && b.enter(name.span()):
 		defer b.leave()
-		b.bindItem(l.Opcode.Name.Text, b.chooseRow(d.set.Rows, &scope{file: d.file}, 1), l.scope)
+		b.bindItem(l.Opcode.Name.Text, b.chooseRow(d.set.Rows, b.newScope(d.file), 1), l.scope)
 		return b.opcode(l, inPattern)
 	case d != nil && d.set != nil:
 		b.fail(name.span(), "`%s` is a set; choose from it with `for OP in %[1]s`", name.Text)

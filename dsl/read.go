@@ -1,13 +1,17 @@
 package dsl
 
 import (
+	"slices"
+
 	"rwc/dsl/syntax"
 	"rwc/internal/diag"
 )
 
 // reading is what one written operand of a replacement or of a hook stands for.
 type reading struct {
-	sources []Source
+	// elements take the place of source if isFixedList is set.
+	source   Source
+	elements []Source
 	// open says that the one source is a list whose length only the match tells.
 	open        bool
 	isFixedList bool
@@ -18,9 +22,16 @@ type reading struct {
 
 func (r reading) isMany() bool { return r.open || r.isFixedList }
 
-func single(s Source, w width) reading { return reading{sources: []Source{s}, width: w} }
+func (r *reading) appendTo(sources []Source) []Source {
+	if r.isFixedList {
+		return append(sources, r.elements...)
+	}
+	return append(sources, r.source)
+}
 
-func failedReading() reading { return reading{sources: []Source{{}}, failed: true} }
+func single(s Source, w width) reading { return reading{source: s, width: w} }
+
+func failedReading() reading { return reading{failed: true} }
 
 // read checks an operand. A hook may ask about a result of the root, but no
 // new instruction can use one.
@@ -81,7 +92,7 @@ func (b *builder) readVariable(e bound, v *variable, isUse bool) reading {
 	if v.isFixed {
 		r := reading{isFixedList: true}
 		for _, element := range v.elements {
-			r.sources = append(r.sources, b.readVariable(e, element, isUse).sources...)
+			r.elements = append(r.elements, b.readVariable(e, element, isUse).source)
 		}
 		return r
 	}
@@ -144,7 +155,7 @@ func (b *builder) readElements(e bound, isUse bool) reading {
 	ref, fixed := b.elements(e, list)
 	switch {
 	case !list.isFixed:
-		return reading{sources: []Source{{Ref: ref}}, open: ref.End != nil}
+		return reading{source: Source{Ref: ref}, open: ref.End != nil}
 	case b.resolve(e.arg(1)).Kind == syntax.Range:
 		return b.readVariable(e, &variable{isFixed: true, elements: fixed}, isUse)
 	case len(fixed) == 1:
@@ -159,19 +170,19 @@ func (b *builder) readPart(e bound, isUse bool) reading {
 	if r.failed || sub == 0 {
 		return failedReading()
 	}
-	if r.isMany() || r.sources[0].Kind != NamedSource {
+	if r.isMany() || r.source.Kind != NamedSource {
 		b.failInRow(e.span(), "only a single value such as `%%x` has parts, not `%s`", whole.source())
 		return failedReading()
 	}
 	b.checkPart(e, sub, r.width)
-	r.sources[0].Sub, r.width = sub, width{bits: b.subBits(sub)}
+	r.source.Sub, r.width = sub, width{bits: b.subBits(sub)}
 	return r
 }
 
 func (b *builder) readCall(e bound) reading {
 	if hook := b.hook(e); hook != nil {
-		if call, _, ok := b.arguments(e, hook); ok {
-			return single(Source{Kind: CallSource, Call: call}, width{})
+		if args, _, ok := b.arguments(e, hook); ok {
+			return single(Source{Kind: CallSource, Call: &Call{hook, slices.Clone(args)}}, width{})
 		}
 	}
 	return failedReading()
@@ -185,7 +196,7 @@ func (b *builder) readChoice(e bound, in place) reading {
 		return b.nested(func() {
 			r := b.readOne(e, in)
 			b.checkWidth(e, r.width, in)
-			b.steps = append(b.steps, &Alias{To: Ref{Slot: chosen.slot}, Value: r.sources[0]})
+			b.steps = append(b.steps, &Alias{To: Ref{Slot: chosen.slot}, Value: r.source})
 		})
 	}
 	step := &Choose{Cond: b.finish(e.arg(0), b.condition(e.arg(0))), Then: side(e.arg(1)), Else: side(e.arg(2))}

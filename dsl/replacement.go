@@ -160,7 +160,7 @@ func (b *builder) loop(s *syntax.Loop, in *scope) {
 		return
 	}
 	inner := b.blockIn(in)
-	counter := inner.add(s.Counter.Value)
+	counter := b.add(inner, s.Counter.Value)
 	b.allot(counter, NumberName)
 	// The body may not run at all, so SCC is not surely set by it.
 	setsCondition := b.setsCondition
@@ -175,11 +175,12 @@ func (b *builder) let(name, e bound) {
 		return
 	}
 	r := b.read(e, place{}, true)
-	refs, open := b.define(name, r.width, len(r.sources), r.open)
+	sources := r.appendTo(nil)
+	refs, open := b.define(name, r.width, len(sources), r.open)
 	switch {
-	case len(refs) == len(r.sources) && (open == r.open || r.failed):
+	case len(refs) == len(sources) && (open == r.open || r.failed):
 		for i, ref := range refs {
-			b.steps = append(b.steps, &Alias{To: ref, Value: r.sources[i]})
+			b.steps = append(b.steps, &Alias{To: ref, Value: sources[i]})
 		}
 	case len(refs) > 0:
 		b.fail(name.span(), "the two sides of this `let` differ in their number of operands")
@@ -195,12 +196,12 @@ func (b *builder) letNumber(name bound, v value) {
 		b.fail(name.span(), "`%s` cannot change inside a block; give the new number another name", name.Text)
 		return
 	case b.blocks > 0:
-		known = name.scope.add(name.Text)
+		known = b.add(name.scope, name.Text)
 	default:
 		if outer := b.resolve(name); outer.Kind == syntax.Constant && !b.variable(outer).isBound() {
 			known = b.variable(outer)
 		} else {
-			known = name.scope.frame().add(name.Text)
+			known = b.add(name.scope.frame(), name.Text)
 		}
 	}
 	known.number = &v

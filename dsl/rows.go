@@ -47,7 +47,7 @@ func (b *builder) badRow(row bound, names int) {
 }
 
 func (b *builder) bindItem(name string, item bound, in *scope) {
-	in.add(name).value = item
+	b.add(in, name).value = item
 	b.noteAnnotation(item)
 	text := item.Text
 	if item.Kind != syntax.Number {
@@ -68,7 +68,7 @@ func (b *builder) chooseRow(rows []*syntax.Expr, in *scope, width int) bound {
 	switch e := b.resolve(row); e.Kind {
 	case syntax.Word:
 		if d := b.definition(e); d != nil && d.set != nil {
-			return b.chooseRow(d.set.Rows, &scope{file: d.file}, width)
+			return b.chooseRow(d.set.Rows, b.newScope(d.file), width)
 		}
 	case syntax.Range:
 		return b.chooseNumber(e)

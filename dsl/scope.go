@@ -26,7 +26,9 @@ type scope struct {
 	parent *scope
 	// pattern is the name of the sub-pattern, if this is the scope of one.
 	pattern string
-	names   []*variable
+	// newest starts the list of its names, of which there are size.
+	newest *variable
+	size   int
 }
 
 // variable is a name. It stands for an expression, for a number that a
@@ -34,6 +36,7 @@ type scope struct {
 type variable struct {
 	text  string
 	owner *scope
+	older *variable
 
 	value bound
 	// isLet tells `let %y = %x` from a parameter.
@@ -64,7 +67,7 @@ func (s *scope) frame() *scope {
 
 func (s *scope) find(name string) *variable {
 	for ; s != nil; s = s.parent {
-		for _, v := range slices.Backward(s.names) {
+		for v := s.newest; v != nil; v = v.older {
 			if v.text == name {
 				return v
 			}
@@ -73,27 +76,45 @@ func (s *scope) find(name string) *variable {
 	return nil
 }
 
-func (s *scope) add(name string) *variable {
-	v := &variable{text: name, owner: s, slot: noSlot, definedBy: -1}
-	s.names = append(s.names, v)
+func (b *builder) add(s *scope, name string) *variable {
+	v := b.variableSlab.next()
+	*v = variable{text: name, owner: s, older: s.newest, slot: noSlot, definedBy: -1}
+	s.newest, s.size = v, s.size+1
 	return v
+}
+
+func (b *builder) newScope(f *file) *scope {
+	s := b.scopeSlab.next()
+	*s = scope{file: f}
+	return s
+}
+
+// slab hands out memory that the next expansion of the rule uses again.
+type slab[T any] []T
+
+func (s *slab[T]) next() *T {
+	if len(*s) == cap(*s) {
+		*s = make([]T, 0, 2*cap(*s)+8)
+	}
+	*s = (*s)[:len(*s)+1]
+	return &(*s)[len(*s)-1]
 }
 
 // variable returns the variable that the name e stands for, which its first mention creates.
 func (b *builder) variable(e bound) *variable {
 	frame := e.scope.frame()
-	b.work += len(frame.names) / 16
+	b.work += frame.size / 16
 	if v := e.scope.find(e.Text); v != nil {
 		return v
 	}
-	return frame.add(e.Text)
+	return b.add(frame, e.Text)
 }
 
 // known yields the names in scope that stand for something.
 func (s *scope) known() iter.Seq[string] {
 	var names []string
 	for ; s != nil; s = s.parent {
-		for _, v := range s.names {
+		for v := s.newest; v != nil; v = v.older {
 			if v.isBound() || v.value.Expr != nil {
 				names = append(names, v.text)
 			}
@@ -174,12 +195,12 @@ func (b *builder) substitute(e bound) (bound, bool) {
 		}
 		if e.Kind != syntax.Value {
 			if d := b.definition(e); d != nil && d.let != nil && len(d.let.Params) == 0 {
-				return bound{d.let.Value, &scope{file: d.file}}, true
+				return bound{d.let.Value, b.newScope(d.file)}, true
 			}
 		}
 	case syntax.Call:
 		if d := b.definition(b.callee(e)); d != nil && d.let != nil {
-			inner := &scope{file: d.file}
+			inner := b.newScope(d.file)
 			if !b.passArguments(e, d, d.let.Params, inner) {
 				return e, false
 			}
@@ -191,7 +212,7 @@ func (b *builder) substitute(e bound) (bound, bool) {
 
 // callee is the name that a call calls, which a row may supply.
 func (b *builder) callee(call bound) bound {
-	name := bound{&syntax.Expr{Text: call.Text, Pos: call.Pos, End: call.Pos.Offset + len(call.Text)}, call.scope}
+	name := bound{call.Callee, call.scope}
 	for range maxDepth {
 		v := name.scope.find(name.Text)
 		if v == nil || v.value.Expr == nil || v.value.Kind != syntax.Word {
@@ -211,7 +232,7 @@ func (b *builder) passArguments(call bound, d *definition, params []syntax.Param
 	}
 	b.work += len(params)
 	for i, param := range params {
-		inner.add(param.Value).value = call.arg(i)
+		b.add(inner, param.Value).value = call.arg(i)
 	}
 	return true
 }

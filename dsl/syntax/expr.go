@@ -17,6 +17,8 @@ type Expr struct {
 	// Text is the name, the literal or the operator.
 	Text string
 	Args []*Expr
+	// Callee is the name before the parentheses of a Call.
+	Callee *Expr
 	// Class and Type are the annotation in %x:vgpr(s32); Class may name a bank.
 	Class, Type *Expr
 	Pos         Pos
@@ -211,8 +213,12 @@ func (p *exprParser) primary() *Expr {
 	switch {
 	case t.Value == "_":
 		return p.postfix(p.node(Wildcard, t.Pos, t.Value))
-	case p.accept("("):
-		return p.postfix(p.node(Call, t.Pos, t.Value, p.list(")")...))
+	case p.lex.Peek().Value == "(":
+		callee := p.node(Word, t.Pos, t.Value)
+		p.next()
+		call := p.node(Call, t.Pos, t.Value, p.list(")")...)
+		call.Callee = callee
+		return p.postfix(call)
 	case isLiteralType(t.Value) && startsLiteral(p.lex.Peek()):
 		return p.node(Typed, t.Pos, t.Value, p.unary())
 	}
