@@ -136,6 +136,9 @@ func (f *Function) addrSpace(value string, dialect Dialect) int {
 
 // pointerSpace is the address space of the first pointer type in text.
 func pointerSpace(text string) int {
+	if typed, _, isTyped := strings.Cut(text, ")* "); isTyped { // the old spelling, "i32 addrspace(1)*"
+		return addrSpaceIn(typed)
+	}
 	if _, rest, _ := strings.Cut(" "+strings.TrimPrefix(text, "`"), " ptr "); strings.HasPrefix(rest, "addrspace(") {
 		return addrSpaceIn(rest)
 	}

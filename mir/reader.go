@@ -112,8 +112,7 @@ type seekable interface {
 	io.Seeker
 }
 
-// fill moves pending to a new buffer and reads more behind it. At the end of
-// the input it supplies a missing final newline.
+// fill moves pending to a new buffer and reads more behind it.
 func (r *Reader) fill() error {
 	held := len(r.pending)
 	if held >= MaxDocumentSize {
@@ -127,18 +126,17 @@ func (r *Reader) fill() error {
 		n, err = r.source.Read(buffer[held:])
 	}
 	r.pending = buffer[:held]
-	if err != io.EOF {
-		return err
+	if r.atEOF = err == io.EOF; r.atEOF {
+		return nil
 	}
-	r.atEOF = true
-	if held > 0 && buffer[held-1] != '\n' {
-		r.pending = append(r.pending, '\n')
-	}
-	return nil
+	return err
 }
 
-// text is the whole lines in pending.
+// text is the whole lines in pending, with a missing final newline supplied.
 func (r *Reader) text() string {
+	if n := len(r.pending); r.atEOF && n > 0 && r.pending[n-1] != '\n' {
+		r.pending = append(r.pending, '\n')
+	}
 	return unsafe.String(unsafe.SliceData(r.pending), bytes.LastIndexByte(r.pending, '\n')+1)
 }
 
@@ -184,7 +182,7 @@ func (r *Reader) next() (Document, error) {
 		r.indexer.endFunction()
 	}
 	if r.module.isTest {
-		doc.Text = withoutCommentLines(doc.Text, ';')
+		doc.Text = withoutCommentLines(withoutCommentLines(doc.Text, ';'), '#')
 	}
 	return doc, nil
 }

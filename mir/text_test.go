@@ -72,17 +72,21 @@ func TestBodiesPrintAsLLCPrintsThem(t *testing.T) {
 		return bodies(testtool.Run(t, "llc", text, "-mcpu=gfx900", "-run-pass=none", "-x", "mir", "-o", "-"))
 	}
 	for _, text := range []string{syntaxSample(t), readFile(t, "../corpus/unscheduled/divergence-gfx900.mir")} {
-		ours := parse(t, text).String()
-		same(t, reprint(text), bodies(ours))
+		sameLines(t, strings.Join(reprint(text), ""), strings.Join(bodies(parse(t, text).String()), ""))
 	}
 }
 
-// A dump whose numbers are in order is the printer's own output.
+// What llc has printed, headers and all, comes back unchanged.
 func TestDumpsPassThrough(t *testing.T) {
-	for _, name := range []string{"late/integer-gfx900.mir", "late/atomics-gfx90a.mir", "allocated/integer-gfx900.mir"} {
-		text := readFile(t, "../corpus/"+name)
-		same(t, text, parse(t, text).String())
+	for _, name := range []string{"late/atomics-gfx90a.mir", "allocated/integer-gfx900.mir", "legalized/float-gfx900.mir"} {
+		text := testtool.Run(t, "llc", "", "-run-pass=none", "-o", "-", "../corpus/"+name)
+		sameLines(t, text, parse(t, text).String())
 	}
+}
+
+func sameLines(t *testing.T, want, got string) {
+	t.Helper()
+	same(t, strings.Split(want, "\n"), strings.Split(got, "\n"))
 }
 
 func TestCorpusIsKnownAndStable(t *testing.T) {

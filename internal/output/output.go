@@ -4,12 +4,13 @@ package output
 import (
 	"bytes"
 	"cmp"
-	"fmt"
+	"errors"
 	"io"
+	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
-
-	"github.com/natefinch/atomic"
+	"strconv"
 )
 
 // Write gives path what produce writes, unless produce fails. An empty path or
@@ -21,11 +22,7 @@ func Write(path string, stdout io.Writer, produce func(io.Writer) error) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		if err := replace(path, produce); err != nil {
-			return err
-		}
-		// A new file would keep the private mode of a temporary one.
-		return os.Chmod(path, 0o644)
+		return replace(path, nil, produce)
 	case !info.Mode().IsRegular():
 		return writeDevice(path, produce)
 	}
@@ -33,23 +30,31 @@ func Write(path string, stdout io.Writer, produce func(io.Writer) error) error {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return err
 	}
-	return replace(path, produce)
+	return replace(path, info, produce)
 }
 
-func replace(path string, produce func(io.Writer) error) error {
-	reader, writer := io.Pipe()
-	written := make(chan error)
-	go func() {
-		err := atomic.WriteFile(path, reader)
-		if err != nil {
-			err = fmt.Errorf("writing %s: %w", path, err)
+// replace writes beside path and renames. old is the file at path, if any. The
+// libraries for this all sync the file, which takes longer than rewriting it.
+func replace(path string, old fs.FileInfo, produce func(io.Writer) error) error {
+	temporary := filepath.Join(filepath.Dir(path), ".rwc-"+strconv.FormatUint(rand.Uint64(), 36))
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		defer os.Remove(temporary)
+		if old != nil {
+			err = file.Chmod(old.Mode().Perm())
 		}
-		reader.CloseWithError(err)
-		written <- err
-	}()
-	err := produce(writer)
-	writer.CloseWithError(err)
-	return cmp.Or(err, <-written)
+		if err == nil {
+			err = produce(file)
+		}
+		err = cmp.Or(err, file.Close())
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == temporary {
+		failure.Path = path
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }
 
 // writeDevice serves /dev/null and pipes, which must not be replaced.
