@@ -24,6 +24,7 @@ func applyCommand() *cli.Command {
 		Flags: slices.Concat(gpuFlags(), ruleFlags(), []cli.Flag{
 			outputFlag(),
 			jobsFlag(),
+			validateFlag(),
 			&cli.BoolFlag{Name: "stats", Usage: "count what each rule did, on stderr"},
 			&cli.BoolFlag{Name: "diff", Usage: "write what changed instead of the new file"},
 			&cli.BoolFlag{Name: "trace", Usage: "show each rewrite as a small diff, on stderr"},
@@ -54,9 +55,11 @@ func apply(ctx context.Context, c *cli.Command) error {
 	}
 	defer input.Close()
 	var summary *rwc.Summary
-	err = writeOutput(c, func(out io.Writer) (err error) {
-		summary, err = rules.Stream(ctx, out, name, input, options)
-		return err
+	err = validated(c, &options, func() error {
+		return writeOutput(c, func(out io.Writer) (err error) {
+			summary, err = rules.Stream(ctx, out, name, input, options)
+			return err
+		})
 	})
 	if err != nil {
 		return err

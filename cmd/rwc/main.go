@@ -61,6 +61,7 @@ func rootCommand() *cli.Command {
 		EnableShellCompletion: true,
 		Commands: []*cli.Command{
 			applyCommand(),
+			compileCommand(),
 			equivCommand(),
 			checkCommand(),
 			fmtCommand(),

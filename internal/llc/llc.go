@@ -68,7 +68,7 @@ func Find(ctx context.Context, options Options) (*Compiler, error) {
 	return c, nil
 }
 
-func (c *Compiler) run(ctx context.Context, input string, args ...string) (output, warnings string, err error) {
+func (c Compiler) run(ctx context.Context, input string, args ...string) (output, warnings string, err error) {
 	if limit := c.options.Timeout; limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer in %s (see -timeout)", limit))
@@ -83,7 +83,7 @@ func (c *Compiler) run(ctx context.Context, input string, args ...string) (outpu
 
 // compile runs one half of a compilation. Both halves must name the processor:
 // llc would resume for a default GPU without a word.
-func (c *Compiler) compile(ctx context.Context, name, input string, spec target.Spec, flags ...string) (string, error) {
+func (c Compiler) compile(ctx context.Context, name, input string, spec target.Spec, flags ...string) (string, error) {
 	processor := []string{"-mtriple=" + spec.Triple, "-mcpu=" + spec.CPU, "-mattr=" + spec.Features}
 	output, warnings, err := c.run(ctx, input, slices.Concat(processor, c.options.Flags, flags, []string{"-o", "-", "-"})...)
 	if err != nil {
@@ -96,22 +96,31 @@ func (c *Compiler) compile(ctx context.Context, name, input string, spec target.
 }
 
 // Stop compiles the module as far as late SSA and returns its MIR.
-func (c *Compiler) Stop(ctx context.Context, m *Module) (string, error) {
+func (c Compiler) Stop(ctx context.Context, m *Module) (string, error) {
 	return c.compile(ctx, m.Name, m.ir, m.Spec, "-stop-before="+lateSSA)
 }
 
-// FileType is a value of llc's -filetype.
-type FileType string
+// Finish says how to end a compilation.
+type Finish struct {
+	// Object asks for an object file instead of assembly.
+	Object bool
+	// Verify has llc check the code after every pass.
+	Verify bool
+	// Quiet drops the warnings, for a run that repeats another.
+	Quiet bool
+}
 
-// The file types.
-const (
-	Assembly FileType = "asm"
-	Object   FileType = "obj"
-)
-
-// Resume finishes the module from MIR that rwc has printed. With verify, llc
-// checks the code after every pass.
-func (c *Compiler) Resume(ctx context.Context, m *Module, mir string, to FileType, verify bool) (string, error) {
-	return c.compile(ctx, m.Name+" (as MIR)", mir, m.Spec,
-		"-x", "mir", "-start-before="+lateSSA, "-filetype="+string(to), fmt.Sprint("-verify-machineinstrs=", verify))
+// Resume finishes the module from MIR that rwc has printed.
+func (c Compiler) Resume(ctx context.Context, m *Module, mir string, finish Finish) (string, error) {
+	flags := []string{"-x", "mir", "-start-before=" + lateSSA}
+	if finish.Object {
+		flags = append(flags, "-filetype=obj")
+	}
+	if finish.Verify {
+		flags = append(flags, "-verify-machineinstrs")
+	}
+	if finish.Quiet {
+		c.options.Warnings = nil
+	}
+	return c.compile(ctx, m.MIRName(), mir, m.Spec, flags...)
 }

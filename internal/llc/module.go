@@ -17,8 +17,11 @@ type Module struct {
 	ir   string
 }
 
+// MIRName names the module's MIR in messages, whose line numbers are not those of the IR.
+func (m *Module) MIRName() string { return m.Name + " (as MIR)" }
+
 // Open completes the flags in spec from what the IR says of its triple and GPU.
-func (c *Compiler) Open(ctx context.Context, name, ir string, spec target.Spec) (*Module, error) {
+func (c Compiler) Open(ctx context.Context, name, ir string, spec target.Spec) (*Module, error) {
 	text := ir
 	if isBitcode(ir) {
 		// Stopped before it has done anything, llc prints the module as text.
