@@ -54,12 +54,12 @@ func (d *Difference) String() string {
 
 func hex(v uint64, width int) string { return fmt.Sprintf("0x%0*x", (width+3)/4, v&term.Mask(width)) }
 
-func valueDifference(lane, width int, expected, undefined, actual uint64) *Difference {
+func valueDifference(width int, expected, undefined, actual uint64) *Difference {
 	digits := []byte(hex(expected, width))
 	for bit := range term.LanesIn(undefined & term.Mask(width)) {
 		digits[len(digits)-1-bit/4] = '?'
 	}
-	return &Difference{Lane: lane, Expected: string(digits), Actual: hex(actual, width)}
+	return &Difference{Lane: NoLane, Expected: string(digits), Actual: hex(actual, width)}
 }
 
 // counterexample switches off as many lanes as still leaves a difference, and records the inputs.

@@ -107,12 +107,17 @@ func operandName(f *mir.Function, in *mir.Instr, place target.Place) string {
 }
 
 func waveMismatch(want, got *term.Wave, width int, lanes uint64) *Difference {
-	if len(want.Lanes) == 1 && len(got.Lanes) == 1 {
+	uniform := len(want.Lanes) == 1 && len(got.Lanes) == 1
+	if uniform {
 		lanes &= -lanes
 	}
 	for lane := range term.LanesIn(lanes) {
 		if (want.At(lane)^got.At(lane))&^want.UndefinedAt(lane)&term.Mask(width) != 0 {
-			return valueDifference(lane, width, want.At(lane), want.UndefinedAt(lane), got.At(lane))
+			d := valueDifference(width, want.At(lane), want.UndefinedAt(lane), got.At(lane))
+			if !uniform {
+				d.Lane = lane
+			}
+			return d
 		}
 	}
 	return nil
@@ -135,7 +140,7 @@ func (c *comparison) memoryMismatch(want *interp.Machine) *Difference {
 		return nil
 	}
 	expected := want.Memory.At(*lowest)
-	d := valueDifference(NoLane, 32, uint64(expected.Bits), uint64(expected.Undefined), uint64(c.after.Memory.At(*lowest).Bits))
+	d := valueDifference(32, uint64(expected.Bits), uint64(expected.Undefined), uint64(c.after.Memory.At(*lowest).Bits))
 	d.Place = wordName(*lowest)
 	return d
 }
@@ -153,7 +158,7 @@ func wordName(w interp.Word) string {
 
 func (c *comparison) registerMismatch(want *interp.Machine) *Difference {
 	if want.Exec != c.after.Exec {
-		d := valueDifference(NoLane, c.processor.Lanes(), want.Exec, 0, c.after.Exec)
+		d := valueDifference(c.processor.Lanes(), want.Exec, 0, c.after.Exec)
 		d.Place = "EXEC at the end"
 		return d
 	}

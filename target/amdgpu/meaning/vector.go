@@ -125,7 +125,7 @@ func (b *builder) placeResult(result part) parts {
 	case b.desc.In(isa.SDWA):
 		return b.placeSubDword(result)
 	case b.desc.In(isa.DPP):
-		need(b.flag == nil && result.value.Bits == b.width(0))
+		need(b.desc.NumDefs == 1 && !b.writes(isa.VCC) && result.value.Bits == b.width(0))
 		return whole(b.unlessMasked(result.value))
 	case result.value.Bits == b.width(0):
 		return parts{result}
