@@ -139,15 +139,20 @@ func (b *builder) resultShape(e bound) (Result, mir.RegInfo) {
 	return result, shape
 }
 
-// memSlice reads `:: slice(offset, type)`. A pasted memory operand changes nothing.
+// memSlice reads `:: slice(offset, type)` or `:: invariant(offset, type, align)`. A pasted memory operand changes nothing.
 func (b *builder) memSlice(l line) *MemSlice {
 	if l.Slice == nil {
 		return nil
 	}
 	e := b.settle(bound{l.Slice, l.scope})
-	if e.Kind != syntax.Call || e.Text != "slice" || len(e.Args) != 2 {
-		b.fail(e.span(), "expected `slice(offset, type)`")
+	isSlice, isNew := e.Text == "slice" && len(e.Args) == 2, e.Text == "invariant" && len(e.Args) == 3
+	if e.Kind != syntax.Call || !isSlice && !isNew {
+		b.fail(e.span(), "expected `slice(offset, type)` or `invariant(offset, type, align)`")
 		return nil
 	}
-	return &MemSlice{b.finish(e.arg(0), b.integer(e.arg(0))), b.finish(e.arg(1), b.typed(e.arg(1), typeKind))}
+	slice := &MemSlice{Offset: b.finish(e.arg(0), b.integer(e.arg(0))), Type: b.finish(e.arg(1), b.typed(e.arg(1), typeKind))}
+	if isNew {
+		slice.Align = new(b.finish(e.arg(2), b.integer(e.arg(2))))
+	}
+	return slice
 }

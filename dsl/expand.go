@@ -59,6 +59,10 @@ func (x *expander) run() {
 		x.problems = []*problem{result.problem}
 		return
 	}
+	if table, ok := result.declaration.(*syntax.BanksDecl); ok {
+		x.checkTable(table)
+		return
+	}
 	decl := result.declaration.(*syntax.RuleDecl)
 	name := x.file.at(decl.Name)
 	if decl.Body.Arrow.Value == "" {

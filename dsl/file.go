@@ -83,7 +83,7 @@ func (f *file) declare(l *Library) {
 	f.items = syntax.Split(f.name, f.text)
 	var results []*parsed
 	for i := range f.items {
-		if f.items[i].Keyword != "rule" {
+		if !f.items[i].IsRule() {
 			results = append(results, &parsed{item: &f.items[i]})
 		}
 	}

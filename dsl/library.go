@@ -154,9 +154,11 @@ func (l *Library) load(pass Pass) *loaded {
 		if f.pass != pass {
 			continue
 		}
-		for item := range f.itemsOf("rule") {
-			result.problems = append(result.problems, l.claimName(f, item.Name)...)
-			jobs = append(jobs, &expander{library: l, file: f, item: item, total: budget})
+		for i := range f.items {
+			if item := &f.items[i]; item.IsRule() {
+				result.problems = append(result.problems, l.claimName(f, item.Name)...)
+				jobs = append(jobs, &expander{library: l, file: f, item: item, total: budget})
+			}
 		}
 	}
 	inParallel(jobs, (*expander).run)

@@ -47,6 +47,8 @@ type Rule struct {
 	// FalseGuard is the first guard that ruled out an expansion before any match.
 	// It explains a rule that has no expansions.
 	FalseGuard *Expr
+	// Table is set, in place of Expansions, for a `banks` declaration.
+	Table *Table
 }
 
 // Expansion is one flat pattern with its guards and its replacement.

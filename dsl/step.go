@@ -29,6 +29,8 @@ type Emit struct {
 // MemSlice is the part of an access that starts Offset bytes in.
 type MemSlice struct {
 	Offset, Type Expr
+	// Align, if set, makes it a new access to memory that never changes, whose start is so aligned.
+	Align *Expr
 }
 
 // Repeat runs Body with Counter going from From up to, but not including, To.

@@ -1,5 +1,10 @@
 package mir
 
+import (
+	"slices"
+	"strings"
+)
+
 // MemOperand describes one memory access of an instruction.
 type MemOperand struct {
 	Flags MemFlags
@@ -51,6 +56,19 @@ func (m *MemOperand) Bytes() uint64 { return uint64(m.Type.Bits()+7) / 8 }
 func (m *MemOperand) Align() uint64 {
 	both := m.BaseAlign | uint64(m.Offset)
 	return both & -both
+}
+
+// Slice returns the access of type t that starts offset bytes into m. The range
+// of the values that m may load says nothing about it.
+func (m MemOperand) Slice(offset int64, t Type) MemOperand {
+	m.Offset, m.Type = m.Offset+offset, t
+	if m.Value == "" {
+		// Without a value to start from, llc keeps only the alignment of the slice itself.
+		m.BaseAlign = m.Align()
+	}
+	kept := slices.DeleteFunc(strings.Split(m.Metadata, ", "), func(item string) bool { return strings.HasPrefix(item, "!range ") })
+	m.Metadata = strings.Join(kept, ", ")
+	return m
 }
 
 func (m *MemOperand) appendText(out []byte) []byte {

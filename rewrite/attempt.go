@@ -116,7 +116,8 @@ type Rewrite struct {
 	Expansion *dsl.Expansion
 	Function  *mir.Function
 	Root      *mir.Instr
-	// Removed includes Root. Inverted are the readers of an inverted flag, changed in place.
+	// Removed includes Root, except that a row of a bank table changes Root in place and
+	// only adds copies. Inverted are the readers of an inverted flag, changed in place.
 	Removed, Added, Inverted []*mir.Instr
 	// Saved is what the removed instructions cost less what the added ones do.
 	// The lowering passes leave it zero.

@@ -42,17 +42,46 @@ func (p *plan) commit() *Rewrite {
 func (p *plan) insertDrafts() {
 	b := p.position.Block
 	var afterPHIs *mir.Instr
+	var incoming map[mir.Reg]*mir.Block
 	if p.root.IsPHI() {
-		afterPHIs = b.FirstNonPHI()
+		afterPHIs, incoming = b.FirstNonPHI(), p.incomingValues()
 	}
 	for _, in := range p.drafts {
 		in.Line, in.DebugLoc = p.root.Line, p.root.DebugLoc
-		if p.root.IsPHI() && !in.IsPHI() {
-			p.flow.Insert(b, afterPHIs, in)
-		} else {
+		if !p.root.IsPHI() || in.IsPHI() {
 			p.flow.Insert(b, p.position, in)
+		} else if from := feedsFrom(in, incoming); from != nil {
+			p.flow.Insert(from, from.FirstTerminator(), in)
+		} else {
+			p.flow.Insert(b, afterPHIs, in)
 		}
 	}
+}
+
+// incomingValues maps what a new PHI reads, and what the drafts compute that from,
+// to the block that it comes from.
+func (p *plan) incomingValues() map[mir.Reg]*mir.Block {
+	incoming := map[mir.Reg]*mir.Block{}
+	for _, in := range slices.Backward(p.drafts) {
+		from := feedsFrom(in, incoming)
+		for _, o := range slices.Backward(in.Operands) {
+			if o.Kind == mir.BlockKind {
+				from = p.Function().Block(int(o.Imm))
+			} else if o.IsVirtual() && !o.IsDef() && from != nil {
+				incoming[o.Reg] = from
+			}
+		}
+	}
+	return incoming
+}
+
+func feedsFrom(in *mir.Instr, incoming map[mir.Reg]*mir.Block) *mir.Block {
+	for _, o := range in.Operands {
+		if from := incoming[o.Reg]; o.IsDef() && from != nil {
+			return from
+		}
+	}
+	return nil
 }
 
 // invert makes a reader of the condition flag expect its opposite.

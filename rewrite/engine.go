@@ -32,7 +32,8 @@ type program struct {
 	pass dsl.Pass
 	all  []*dsl.Expansion
 	// tree leaves out the expansions that the processor alone rules out.
-	tree *matcher.Tree
+	tree  *matcher.Tree
+	banks bankIndex
 }
 
 // New returns an engine that asks for a pass's rules when it first runs that pass.
@@ -74,10 +75,12 @@ func (e *Engine) compile(pass dsl.Pass, p target.Processor) (*program, error) {
 		return nil, err
 	}
 	compiled := &program{pass: pass}
-	for _, rule := range rules {
-		compiled.all = append(compiled.all, rule.Expansions...)
-	}
 	s := newScope(&flow.Flow{Processor: p})
+	for _, rule := range rules {
+		if compiled.all = append(compiled.all, rule.Expansions...); rule.Table != nil {
+			compiled.banks.add(*rule.Table, s)
+		}
+	}
 	compiled.tree = matcher.Compile(p, slices.DeleteFunc(slices.Clone(compiled.all), s.ruledOutByProcessor))
 	return compiled, nil
 }

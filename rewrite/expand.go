@@ -163,14 +163,21 @@ func (p *plan) decorate(in *mir.Instr, step *dsl.Emit) {
 	if desc.Is(mir.MayRaiseFPException) && !desc.Is(mir.Generic) && !p.matchedMayRaise() {
 		in.Flags |= mir.NoFPExcept
 	}
-	if step.Mem != nil && len(p.root.Mem) == 1 {
-		slice := p.root.Mem[0]
-		slice.Offset += int64(p.eval(&step.Mem.Offset))
-		slice.Type = mir.Type(p.eval(&step.Mem.Type))
-		in.Mem = []mir.MemOperand{slice}
+	if step.Mem != nil && (step.Mem.Align != nil || len(p.root.Mem) == 1) {
+		in.Mem = []mir.MemOperand{p.access(step.Mem)}
 	} else if desc.Is(mir.MayLoad|mir.MayStore) || in.Op == p.root.Op {
 		in.Mem = p.matchedAccesses()
 	}
+}
+
+func (p *plan) access(written *dsl.MemSlice) mir.MemOperand {
+	whole := mir.MemOperand{Flags: mir.Loads | mir.Dereferenceable | mir.Invariant}
+	if written.Align != nil {
+		whole.BaseAlign = p.eval(written.Align)
+	} else {
+		whole = p.root.Mem[0]
+	}
+	return whole.Slice(int64(p.eval(&written.Offset)), mir.Type(p.eval(&written.Type)))
 }
 
 func (p *plan) matchedMayRaise() bool {

@@ -70,6 +70,7 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 // drivers run the lowering passes. Each returns the instruction that no rule covers, or nil.
 var drivers = map[dsl.Pass]func(*Rewriter) (*mir.Instr, error){
 	dsl.Divergence: (*Rewriter).lowerDivergence,
+	dsl.RegBank:    (*Rewriter).assignBanks,
 	dsl.Select:     (*Rewriter).selectInstructions,
 }
 

@@ -1,6 +1,10 @@
 package target
 
-import "rwc/mir"
+import (
+	"slices"
+
+	"rwc/mir"
+)
 
 func shapeHooks() []*Hook {
 	return []*Hook{
@@ -16,6 +20,15 @@ func shapeHooks() []*Hook {
 			Name: "len", Doc: "The number of operands in a list.",
 			Params: []Param{{Name: "xs", Kind: List}}, Result: Int, Reads: ReadsShapes,
 			Ask: func(_ Site, a []Arg) uint64 { return uint64(len(a[0].Operands)) },
+		},
+		{
+			Name: "compares", Doc: "Whether the root is a generic compare with that predicate, as in compares(eq).",
+			Params: []Param{{Name: "predicate", Kind: Word}}, Result: Bool,
+			Ask: func(s Site, a []Arg) uint64 {
+				return Answer(slices.ContainsFunc(s.Root().Operands, func(o mir.Operand) bool {
+					return o.Kind == mir.PredicateKind && mir.Predicate(o.Imm).Name() == a[0].Word
+				}))
+			},
 		},
 		ofType("size", Int, "The width of t in bits.", func(t mir.Type) uint64 { return uint64(t.Bits()) }),
 		ofType("element", Type, "The type of one element of t; t itself unless it is a vector.",

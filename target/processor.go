@@ -67,7 +67,18 @@ type Processor interface {
 	// same when the flag is inverted.
 	InvertReader(in *mir.Instr) (Commutation, bool)
 
+	// BuildWaterfall puts instructions in a loop that runs them once for each value
+	// that the lanes give to some registers, with those in scalar registers. It
+	// returns the copies that stand for a read of the first active lane.
+	BuildWaterfall(f *mir.Function, w Waterfall) (firstLanes []*mir.Instr)
+
 	Cost(f *mir.Function, in *mir.Instr) Cost
+}
+
+// Waterfall is a run of instructions that needs the per-lane registers Scalars to hold one value.
+type Waterfall struct {
+	First, Last *mir.Instr
+	Scalars     []mir.Reg
 }
 
 // Illegal says why an instruction cannot be encoded.

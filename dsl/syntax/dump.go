@@ -95,6 +95,10 @@ func symbolLength(text string) int {
 		n = 1 + quotedLength(text[1:])
 	}
 	rest := text[n:]
+	if strings.HasPrefix(rest, "*") || strings.HasPrefix(rest, ".*") {
+		// A table of banks names a family of intrinsics so.
+		return n + strings.IndexByte(rest, '*') + 1
+	}
 	if (strings.HasPrefix(rest, " + ") || strings.HasPrefix(rest, " - ")) && len(rest) > 3 && isDigit(rest[3]) {
 		n += 3 + nameLength(rest[3:])
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Keywords start the declarations. A new one is listed here and in parser.
-var Keywords = []string{"rule", "pattern", "set", "let", "import", "pass"}
+var Keywords = []string{"rule", "pattern", "set", "let", "import", "pass", "banks"}
 
 type anyDeclaration struct {
 	Declaration Declaration `parser:"@@"`
@@ -21,7 +21,7 @@ var parser = sync.OnceValue(func() *participle.Parser[anyDeclaration] {
 	return participle.MustBuild[anyDeclaration](
 		participle.Lexer(tokenNames{}),
 		participle.UseLookahead(0),
-		participle.Union[Declaration](&RuleDecl{}, &PatternDecl{}, &SetDecl{}, &LetDecl{}, &ImportDecl{}, &PassDecl{}),
+		participle.Union[Declaration](&RuleDecl{}, &PatternDecl{}, &SetDecl{}, &LetDecl{}, &ImportDecl{}, &PassDecl{}, &BanksDecl{}),
 	)
 })
 
@@ -35,6 +35,9 @@ type Item struct {
 	file   string
 	tokens []token
 }
+
+// IsRule reports whether the item is a rule or a table of banks, which counts as one.
+func (it *Item) IsRule() bool { return it.Keyword == "rule" || it.Keyword == "banks" }
 
 // Split cuts a file into its declarations.
 func Split(file, text string) []Item {

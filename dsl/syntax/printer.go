@@ -65,6 +65,8 @@ func (p *printer) token(i int) {
 		p.newLine(false, p.statementColumn())
 	case t.text == "{" || t.text == "else" && !p.endsInLineComment():
 		p.put(" ")
+	case t.text == "where" && p.keyword == "banks" && !p.startsLine(t):
+		p.put(" ")
 	case p.breakLine || t.text == "else":
 		p.newLine(p.keepsBlankLine(t), p.statementColumn())
 		p.startStatement(t, p.statementColumn())

@@ -14,6 +14,7 @@ var allHooks = sync.OnceValue(func() []*target.Hook {
 	return slices.Concat(
 		processorHooks(),
 		operandHooks(),
+		bankChoiceHooks(),
 		selectHooks(),
 		modeHooks(),
 		maskHooks(),

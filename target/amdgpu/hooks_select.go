@@ -1,9 +1,6 @@
 package amdgpu
 
 import (
-	"cmp"
-	"strings"
-
 	"rwc/mir"
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
@@ -30,8 +27,8 @@ func selectHooks() []*target.Hook {
 			Name: "scratch_resource", Doc: "The registers that describe the function's scratch buffer.",
 			Result: target.Value, Reads: target.ReadsShapes,
 			Operand: func(s target.Site, _ []target.Arg) (mir.Operand, bool) {
-				r, ok := s.Processor().PhysReg(strings.TrimPrefix(scratchResource(s.Function()), "$"))
-				return mir.Use(r), ok
+				r := scratchResource.in(s.Function())
+				return mir.Use(r), r != mir.NoReg
 			},
 		},
 	}
@@ -57,13 +54,4 @@ func madeOfCompares(s target.Site, x mir.Operand, at *mir.Instr, depth int) bool
 		return def.Operands[def.NumDefs()].Text == "llvm.amdgcn.class"
 	}
 	return false
-}
-
-// scratchResource has llc's defaults. The placeholder gives way to real registers after selection.
-func scratchResource(f *mir.Function) string {
-	info, convention := f.Header("machineFunctionInfo"), f.IR().CallingConv
-	if callable := !strings.HasPrefix(convention, "amdgpu_") || convention == "amdgpu_gfx"; callable && !info.Exists() {
-		return "$sgpr0_sgpr1_sgpr2_sgpr3"
-	}
-	return cmp.Or(info.Get("scratchRSrcReg").String(), "$private_rsrc_reg")
 }
