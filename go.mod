@@ -11,18 +11,17 @@ require (
 	github.com/hashicorp/go-multierror v1.1.1
 	github.com/hbollon/go-edlib v1.8.0
 	github.com/mattn/go-isatty v0.0.24
-	github.com/natefinch/atomic v1.0.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/sourcegraph/jsonrpc2 v0.2.5
 	github.com/tliron/glsp v0.2.2
 	github.com/urfave/cli/v3 v3.14.0
 	go.lsp.dev/uri v1.0.1
+	golang.org/x/sync v0.25.0
 	golang.org/x/text v0.45.0
 )
 
 require (
 	github.com/hashicorp/errwrap v1.0.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )

@@ -3,6 +3,7 @@
 package rwc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -40,7 +41,7 @@ func newRules(library *dsl.Library, disabled []string) *Rules {
 // Without returns the rules less those named. It is an error to name one that does not exist.
 func (r *Rules) Without(names ...string) (*Rules, error) {
 	for _, name := range names {
-		if err := r.library.CheckName(name); err != nil {
+		if _, err := r.library.PassOf(name); err != nil {
 			return nil, err
 		}
 	}
@@ -81,6 +82,19 @@ func (r *Rules) InPasses(passes []dsl.Pass) (all []*dsl.Rule, err error) {
 		all = append(all, rules...)
 	}
 	return all, nil
+}
+
+// Find returns the rule of that name.
+func (r *Rules) Find(name string) (*dsl.Rule, error) {
+	pass, err := r.library.PassOf(name)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := r.Of(pass)
+	if i := slices.IndexFunc(rules, func(rule *dsl.Rule) bool { return rule.Name == name }); i >= 0 {
+		return rules[i], nil
+	}
+	return nil, cmp.Or(err, fmt.Errorf("the rule `%s` is disabled", name))
 }
 
 // Options say what to run on a function. The zero value takes the GPU from the

@@ -29,7 +29,8 @@ const (
 	NotAPart
 )
 
-// String completes a sentence about the instruction or the operand.
+// String completes a sentence about the instruction or the operand; that of
+// OtherDefiner still needs the opcode.
 func (w Why) String() string {
 	return [...]string{
 		matches:           "matches",
@@ -43,7 +44,7 @@ func (w Why) String() string {
 		OtherConstant:     "is another constant",
 		OtherOperand:      "is another operand",
 		OtherValue:        "is not the value that the name already stands for",
-		OtherDefiner:      "does not come from the pattern's instruction",
+		OtherDefiner:      "does not come from",
 		OtherLanes:        "is computed under another EXEC, or inside a bundle",
 		OtherResult:       "is another result, or another part of it",
 		NotAPart:          "is not that part of a wider register",

@@ -10,21 +10,22 @@ import (
 
 // Text draws the tree as an indented outline. The root is i0, and each
 // instruction that a question finds takes the next number.
-func (t *Tree) Text() string {
+func (t *Tree) Text(title string) string {
 	var out strings.Builder
+	out.WriteString(title + "\n")
 	t.visit(func(v visit) {
-		fmt.Fprintf(&out, "%s%s: %s\n", strings.Repeat("  ", v.depth), v.question, v.answer)
+		fmt.Fprintf(&out, "%s%s: %s\n", strings.Repeat("  ", v.depth+1), v.question, v.answer)
 		for _, rule := range v.rules {
-			fmt.Fprintf(&out, "%s=> %s\n", strings.Repeat("  ", v.depth+1), rule)
+			fmt.Fprintf(&out, "%s=> %s\n", strings.Repeat("  ", v.depth+2), rule)
 		}
 	})
 	return out.String()
 }
 
 // Graphviz draws the tree in the dot language.
-func (t *Tree) Graphviz() string {
+func (t *Tree) Graphviz(title string) string {
 	var out strings.Builder
-	out.WriteString("digraph rules {\n  rankdir=LR\n  node [shape=box]\n  n0 [label=\"instruction\"]\n")
+	fmt.Fprintf(&out, "digraph %q {\n  rankdir=LR\n  node [shape=box]\n  n0 [label=%[1]q]\n", title)
 	t.visit(func(v visit) {
 		label := strings.Join(append([]string{v.answer}, v.rules...), "\n=> ")
 		fmt.Fprintf(&out, "  n%d [label=%q]\n  n%d -> n%d [label=%q]\n", v.id, label, v.parent, v.id, v.question)

@@ -150,15 +150,16 @@ rule shift_twice {
 =>
   %r = S_LSHL_B32 %x, #n + 1
 }`, "S_ENDPGM 0")
-	const want = `opcode of i0: S_LSHL_B32
-  definer of i0[1]: S_LSHL_B32
-    value of i0[2]: 1
-      value of i1[2]: 31
-        => shift_out
-      is i1[2] constant: yes
-        => shift_twice
+	const want = `shifts
+  opcode of i0: S_LSHL_B32
+    definer of i0[1]: S_LSHL_B32
+      value of i0[2]: 1
+        value of i1[2]: 31
+          => shift_out
+        is i1[2] constant: yes
+          => shift_twice
 `
-	if diff := cmp.Diff(want, matcher.Compile(amdgpu.Target, expansions).Text()); diff != "" {
+	if diff := cmp.Diff(want, matcher.Compile(amdgpu.Target, expansions).Text("shifts")); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

@@ -12,15 +12,16 @@ import (
 // rewriteAt fires the first rule that can at root, and returns nil if none can.
 // The result is valid until the next call.
 func (r *Rewriter) rewriteAt(root *mir.Instr) *Rewrite {
-	var variants []*matcher.Variant
-	if r.Exhaustive {
-		variants = matcher.Naive(r.flow.Processor, r.program.all, root.Op)
-	} else {
-		variants = r.search.Candidates(r.program.tree, &r.flow, root)
+	var rival *matcher.Variant
+	if r.Probe != nil {
+		rival = r.probeAt(root)
 	}
-	for _, v := range variants {
+	for _, v := range r.search.Candidates(r.program.tree, &r.flow, root) {
 		refusal := r.attemptPaid(v, root)
 		if refusal == nil {
+			if rival != nil && rival.Rule != v.Rule {
+				r.reportMiss(&Refusal{Variant: rival, Cause: Preempted, Reason: v.Rule.Name + " comes first and fires here"}, root)
+			}
 			return r.carryOut()
 		}
 		if r.OnRefusal != nil {
@@ -29,6 +30,11 @@ func (r *Rewriter) rewriteAt(root *mir.Instr) *Rewrite {
 		}
 	}
 	return nil
+}
+
+// triesRulesAt reports whether rewriteAt has anything to do at the opcode.
+func (r *Rewriter) triesRulesAt(op mir.Opcode) bool {
+	return r.program.tree.Roots(op) || r.Probe != nil && len(r.probed(op)) > 0
 }
 
 // attemptPaid is attempt for a rewrite that must pay, alone or with others.

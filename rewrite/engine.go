@@ -30,7 +30,6 @@ type programKey struct {
 // program is one pass's rules, compiled for one processor.
 type program struct {
 	pass dsl.Pass
-	all  []*dsl.Expansion
 	// tree leaves out the expansions that the processor alone rules out.
 	tree  *matcher.Tree
 	banks bankIndex
@@ -46,15 +45,6 @@ func ForRules(rules ...*dsl.Rule) *Engine {
 	return New(func(pass dsl.Pass) ([]*dsl.Rule, error) {
 		return slices.DeleteFunc(slices.Clone(rules), func(r *dsl.Rule) bool { return r.Pass != pass }), nil
 	})
-}
-
-// Tree returns the decision tree of a pass on a processor.
-func (e *Engine) Tree(pass dsl.Pass, p target.Processor) (*matcher.Tree, error) {
-	compiled, err := e.program(pass, p)
-	if err != nil {
-		return nil, err
-	}
-	return compiled.tree, nil
 }
 
 func (e *Engine) program(pass dsl.Pass, p target.Processor) (*program, error) {
@@ -76,12 +66,13 @@ func (e *Engine) compile(pass dsl.Pass, p target.Processor) (*program, error) {
 	}
 	compiled := &program{pass: pass}
 	s := newScope(&flow.Flow{Processor: p})
+	var expansions []*dsl.Expansion
 	for _, rule := range rules {
-		if compiled.all = append(compiled.all, rule.Expansions...); rule.Table != nil {
+		if expansions = append(expansions, rule.Expansions...); rule.Table != nil {
 			compiled.banks.add(*rule.Table, s)
 		}
 	}
-	compiled.tree = matcher.Compile(p, slices.DeleteFunc(slices.Clone(compiled.all), s.ruledOutByProcessor))
+	compiled.tree = matcher.Compile(p, slices.DeleteFunc(expansions, s.ruledOutByProcessor))
 	return compiled, nil
 }
 
@@ -108,12 +99,11 @@ type Options struct {
 	IgnoreCost bool
 	// Partial lets a lowering pass skip the instructions that no rule covers and
 	// keep the rest of its work, so that one rule can be tested alone.
-	Partial bool
-	// Exhaustive tries every pattern rooted at an opcode instead of asking the
-	// decision tree, so that OnRefusal also hears of those that do not match.
-	Exhaustive bool
-	OnRewrite  func(*Rewrite)
-	OnRefusal  func(*Refusal)
+	Partial   bool
+	Probe     *Probe
+	OnRewrite func(*Rewrite)
+	// OnRefusal hears of the patterns that pass the decision tree and do not fire.
+	OnRefusal func(*Refusal)
 }
 
 // NewRewriter returns a Rewriter for e's rules.

@@ -61,7 +61,7 @@ func (r *Rewriter) sweep() error {
 }
 
 func (r *Rewriter) mayMatch(in *mir.Instr) bool {
-	return !in.IsPHI() && !in.IsDebug() && (r.Exhaustive || r.program.tree.Roots(in.Op))
+	return r.triesRulesAt(in.Op) && !in.IsPHI() && !in.IsDebug()
 }
 
 // appendAffected adds the new instructions, and those around a value that has lost a reader.

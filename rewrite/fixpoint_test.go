@@ -37,7 +37,7 @@ rule double {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := parse(t, "%0:sreg_32 = S_BREV_B32 0\n%1:sreg_32 = COPY $sgpr0\n%2:sreg_32 = S_OR_B32 %1, 0, implicit-def dead $scc\nS_ENDPGM 0, implicit %0, implicit %2")
-			err := engineFor(t, test.rules+bystander).NewRewriter(rewrite.Options{}).Run(f, processor(t, "gfx900"), rewrite.DefaultPasses(f))
+			err := rewrite.ForRules(parseRules(t, test.rules+bystander)...).NewRewriter(rewrite.Options{}).Run(f, processor(t, "gfx900"), rewrite.DefaultPasses(f))
 			var loop *rewrite.Loop
 			if !errors.As(err, &loop) {
 				t.Fatalf("got %v, want a loop", err)
@@ -63,7 +63,7 @@ func TestLongChainFoldsToOneInstruction(t *testing.T) {
 	}
 	fmt.Fprintf(&body, "S_ENDPGM 0, implicit %%%d", n)
 	f := parse(t, body.String())
-	got, err := run(engineFor(t, `
+	got, err := run(parseRules(t, `
 rule add_add {
   %t = S_ADD_I32 %x, #a
   %r = S_ADD_I32 %t, #b

@@ -48,7 +48,7 @@ func runArchive(t *testing.T, path string) {
 	if _, named, ok := strings.Cut(string(archive.Comment), "\ncpu: "); ok {
 		cpu = strings.TrimSpace(named)
 	}
-	engine := shipped(t, "../rules/peephole")
+	rules := shipped(t, "../rules/peephole")
 	got := &txtar.Archive{Comment: archive.Comment}
 	var outputs strings.Builder
 	for _, file := range archive.Files {
@@ -57,12 +57,12 @@ func runArchive(t *testing.T, path string) {
 		}
 		got.Files = append(got.Files, file)
 		if file.Name == "rules" {
-			engine = engineFor(t, string(file.Data))
+			rules = parseRules(t, string(file.Data))
 			continue
 		}
 		f := parse(t, string(file.Data))
 		before := f.Body()
-		result, err := run(engine, f, processor(t, cpu))
+		result, err := run(rules, f, processor(t, cpu))
 		if err != nil {
 			t.Fatalf("%s: %v", file.Name, err)
 		}
@@ -86,31 +86,28 @@ func runArchive(t *testing.T, path string) {
 	})
 }
 
-// run returns the rewritten body, or why nothing fired.
-func run(engine *rewrite.Engine, f *mir.Function, p target.Processor) (string, error) {
+// run returns the rewritten body, or why the rule that came nearest did not fire.
+func run(rules []*dsl.Rule, f *mir.Function, p target.Processor) (string, error) {
 	fired, nearest, reason := false, rewrite.Refusal{}, "no pattern is rooted here"
-	err := engine.NewRewriter(rewrite.Options{
-		Exhaustive: true,
-		OnRewrite:  func(*rewrite.Rewrite) { fired = true },
-		OnRefusal: func(r *rewrite.Refusal) {
-			if nearest.Variant != nil && !r.IsNearerThan(&nearest) {
-				return
-			}
-			switch nearest, reason = *r, r.Reason; r.Cause {
-			case rewrite.NoMatch:
-				reason = r.Variant.Pattern[r.Mismatch.Match].Text + ": " + r.Mismatch.Why.String()
-			case rewrite.GuardFalse:
-				reason = r.Guard.Text + " is false"
-			}
-		},
-	}).Run(f, p, rewrite.DefaultPasses(f))
+	onMiss := func(r *rewrite.Refusal) {
+		if nearest.Variant == nil || r.IsNearerThan(&nearest) {
+			nearest, reason = *r, r.Why(f)
+		}
+	}
+	engine := rewrite.ForRules(rules...)
+	for _, rule := range rules {
+		options := rewrite.Options{Probe: &rewrite.Probe{Rule: rule, OnMiss: onMiss}, OnRewrite: func(*rewrite.Rewrite) { fired = true }}
+		if err := engine.NewRewriter(options).Run(f, p, rewrite.DefaultPasses(f)); err != nil {
+			return "", err
+		}
+	}
 	if !fired {
-		return reason + "\n", err
+		return reason + "\n", nil
 	}
 	lines := slices.DeleteFunc(strings.Split(f.Body(), "\n"), func(line string) bool {
 		return strings.TrimSpace(line) == "" || strings.Contains(line, "successors:")
 	})
-	return strings.Join(lines, "\n") + "\n", err
+	return strings.Join(lines, "\n") + "\n", nil
 }
 
 func parse(t testing.TB, text string) *mir.Function {
@@ -131,16 +128,16 @@ func processor(t testing.TB, cpu string) target.Processor {
 	return p
 }
 
-func engineFor(t testing.TB, text string) *rewrite.Engine {
+func parseRules(t testing.TB, text string) []*dsl.Rule {
 	t.Helper()
 	rules, err := dsl.Parse(amdgpu.Target, "test.rules", text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return rewrite.ForRules(rules...)
+	return rules
 }
 
-func shipped(t testing.TB, folder string) *rewrite.Engine {
+func shipped(t testing.TB, folder string) []*dsl.Rule {
 	t.Helper()
 	library, err := dsl.Open(amdgpu.Target, dsl.Sources{Paths: []string{folder}})
 	if err != nil {
@@ -150,5 +147,5 @@ func shipped(t testing.TB, folder string) *rewrite.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return rewrite.ForRules(rules...)
+	return rules
 }

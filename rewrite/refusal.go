@@ -23,6 +23,35 @@ type Refusal struct {
 	Culprit *mir.Instr
 }
 
+// Why is the reason in one line, with the place of any instruction in the way.
+func (r *Refusal) Why(f *mir.Function) string {
+	switch {
+	case r.Cause == NoMatch:
+		return r.mismatch(f)
+	case r.Cause == GuardFalse:
+		return fmt.Sprintf("the guard `%s` is false", r.Guard.Text)
+	case r.Culprit != nil:
+		return fmt.Sprintf("%s at %s:%d", r.Reason, f.Module.File, r.Culprit.Line)
+	}
+	return r.Reason
+}
+
+func (r *Refusal) mismatch(f *mir.Function) string {
+	m, in := &r.Variant.Pattern[r.Mismatch.Match], r.Binding.Instrs[r.Mismatch.Match]
+	if r.Mismatch.Hole < 0 || r.Mismatch.Hole >= len(in.Operands) {
+		return fmt.Sprintf("%s %s (for `%s`)", f.OpcodeName(in), r.Mismatch.Why, m.Text)
+	}
+	hole, operand := &m.Operands[r.Mismatch.Hole], in.Operands[r.Mismatch.Hole]
+	text := fmt.Sprintf("%s in %s %s", f.FormatOperand(operand), f.OpcodeName(in), r.Mismatch.Why)
+	if r.Mismatch.Why == matcher.OtherDefiner {
+		text += " " + f.Names.OpcodeName(r.Variant.Pattern[hole.From].Opcode)
+		if def := f.Def(operand.Reg); def != nil {
+			text += " but from " + f.OpcodeName(def)
+		}
+	}
+	return fmt.Sprintf("%s (for `%s` in `%s`)", text, hole.Text, m.Text)
+}
+
 // IsNearerThan reports whether r came closer to firing than other.
 func (r *Refusal) IsNearerThan(other *Refusal) bool {
 	if r.Cause != NoMatch || other.Cause != NoMatch {
@@ -50,6 +79,7 @@ const (
 	Live        // the replacement would clobber or lose a value
 	Reordered   // a memory access or a side effect would move
 	Costlier
+	Preempted // the rule would fire, but an earlier one does
 )
 
 func (c Cause) String() string {
@@ -63,6 +93,7 @@ func (c Cause) String() string {
 		Live:        "a live value would be lost",
 		Reordered:   "an access would move",
 		Costlier:    "no gain",
+		Preempted:   "an earlier rule fires",
 	}[c]
 }
 

@@ -53,6 +53,9 @@ func (b *banker) visit(in *mir.Instr) bool {
 		return b.expand(in) != nil || b.needsNoRow(in)
 	}
 	row := b.chooseRow(rows, in)
+	if b.Probe != nil {
+		b.probeTable(rows, row, in)
+	}
 	if row == nil {
 		return b.expand(in) != nil
 	}
@@ -68,7 +71,7 @@ func (b *banker) visit(in *mir.Instr) bool {
 }
 
 func (b *banker) expand(in *mir.Instr) *Rewrite {
-	if !b.Exhaustive && !b.program.tree.Roots(in.Op) {
+	if !b.triesRulesAt(in.Op) {
 		return nil
 	}
 	return b.rewriteAt(in)

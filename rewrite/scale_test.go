@@ -41,7 +41,7 @@ func sccLiveThroughout(n, perBlock int) string {
 
 // BenchmarkScale shows that the time per instruction stays flat as a function grows.
 func BenchmarkScale(b *testing.B) {
-	engine, p := engineFor(b, scaleRules), processor(b, "gfx900")
+	engine, p := rewrite.ForRules(parseRules(b, scaleRules)...), processor(b, "gfx900")
 	for _, shape := range []struct {
 		name     string
 		perBlock int

@@ -61,6 +61,9 @@ func rootCommand() *cli.Command {
 		EnableShellCompletion: true,
 		Commands: []*cli.Command{
 			applyCommand(),
+			explainCommand(),
+			reportCommand(),
+			treeCommand(),
 			compileCommand(),
 			equivCommand(),
 			checkCommand(),

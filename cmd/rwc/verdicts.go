@@ -43,7 +43,7 @@ func rulesToJudge(c *cli.Command, loaded *rwc.Rules) (rules []*dsl.Rule, err err
 	}
 	names := c.StringSlice("rule")
 	for _, name := range names {
-		if err := loaded.Library().CheckName(name); err != nil {
+		if _, err := loaded.Library().PassOf(name); err != nil {
 			return nil, err
 		}
 	}

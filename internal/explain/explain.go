@@ -1,0 +1,180 @@
+// Package explain says where one rule fires in a file, and why not elsewhere.
+package explain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"rwc"
+	"rwc/dsl"
+	"rwc/mir"
+	"rwc/rewrite"
+)
+
+// Explanation is what became of a rule in one file.
+type Explanation struct {
+	rule   *dsl.Rule
+	file   string
+	events []*event
+}
+
+// event is a firing or a miss at one instruction.
+type event struct {
+	line, order int
+	kind        kind
+	text        string
+}
+
+type kind uint8
+
+const (
+	fired kind = iota
+	nearMiss
+	farMiss // nothing but the root's opcode matched
+	dropped // the rule went on to rewrite the instruction
+)
+
+// Explain runs the rules over file, which it changes, and follows the one called name.
+func Explain(rules *rwc.Rules, name string, file *mir.File, options rwc.Options) (*Explanation, error) {
+	rule, err := rules.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if options.Passes != nil && !slices.Contains(options.Passes, rule.Pass) {
+		return nil, fmt.Errorf("%s is a %s rule, and -pass leaves that pass out", name, rule.Pass)
+	}
+	x := &Explanation{rule: rule, file: file.Module.File}
+	for _, f := range file.Functions {
+		own := options
+		if own.Passes == nil && !slices.Contains(rewrite.DefaultPasses(f), rule.Pass) {
+			own.Passes = []dsl.Pass{rule.Pass}
+		}
+		w := watcher{x, f, map[*mir.Instr]*event{}}
+		rewriter := rules.Engine().NewRewriter(rewrite.Options{
+			Partial:   true,
+			Probe:     &rewrite.Probe{Rule: rule, OnMiss: w.missed},
+			OnRewrite: w.rewritten,
+		})
+		if err := rules.ApplyWith(rewriter, f, own); err != nil {
+			if _, loops := errors.AsType[*rewrite.Loop](err); loops {
+				err = fmt.Errorf("%s: %w", x.file, err)
+			}
+			return nil, err
+		}
+	}
+	return x, nil
+}
+
+type watcher struct {
+	*Explanation
+	f *mir.Function
+	// misses holds the latest for each instruction, which may be visited often.
+	misses map[*mir.Instr]*event
+}
+
+func (w watcher) add(root *mir.Instr) *event {
+	e := &event{line: int(root.Line), order: len(w.events)}
+	w.events = append(w.events, e)
+	return e
+}
+
+func (w watcher) rewritten(done *rewrite.Rewrite) {
+	if done.Expansion.Rule != w.rule {
+		return
+	}
+	for _, in := range done.Removed {
+		if miss := w.misses[in]; miss != nil {
+			miss.kind = dropped
+		}
+	}
+	w.add(done.Root).text = fmt.Sprintf("fired in %s%s\n%s", w.f.Name, label(done.Expansion), indent(done.Diff()))
+}
+
+func (w watcher) missed(r *rewrite.Refusal) {
+	if w.misses[r.Root] == nil {
+		w.misses[r.Root] = w.add(r.Root)
+	}
+	e := w.misses[r.Root]
+	e.kind = nearMiss
+	if r.Cause == rewrite.NoMatch && r.Mismatch.Match == len(r.Variant.Pattern)-1 {
+		e.kind = farMiss
+	}
+	e.text = fmt.Sprintf("did not fire in %s%s: %s\n%s", w.f.Name, label(r.Variant.Expansion), r.Why(w.f), indent(w.matched(r)))
+}
+
+// matched shows the instructions that were found, and what the names stand for.
+func (w watcher) matched(r *rewrite.Refusal) string {
+	var text strings.Builder
+	for _, in := range r.Binding.Instrs {
+		if in != nil {
+			text.WriteString(w.f.Format(in) + "\n")
+		}
+	}
+	var bindings []string
+	for slot, bound := range r.Binding.Slots {
+		if !bound.IsSet {
+			continue
+		}
+		name, value := r.Variant.Names[slot], w.f.FormatOperand(bound.Value.Operand)
+		switch name.Kind {
+		case dsl.NumberName:
+			value = fmt.Sprint(int64(bound.Number))
+		case dsl.ListName:
+			var items []string
+			for _, item := range bound.List {
+				items = append(items, w.f.FormatOperand(item.Operand))
+			}
+			value = "[" + strings.Join(items, ", ") + "]"
+		}
+		bindings = append(bindings, name.Text+" = "+value)
+	}
+	if len(bindings) > 0 {
+		slices.Sort(bindings)
+		text.WriteString("with " + strings.Join(bindings, ", ") + "\n")
+	}
+	return text.String()
+}
+
+func label(e *dsl.Expansion) string {
+	if e.Label == "" {
+		return ""
+	}
+	return " [" + e.Label + "]"
+}
+
+func indent(lines string) string {
+	var text strings.Builder
+	for line := range strings.Lines(lines) {
+		text.WriteString("    " + line)
+	}
+	return text.String()
+}
+
+// shownFarMisses keeps a common root opcode from burying the near misses.
+const shownFarMisses = 10
+
+// Print writes the firings and misses in the order of the file, and a count.
+func (x *Explanation) Print(out io.Writer, all bool) error {
+	slices.SortFunc(x.events, func(a, b *event) int { return cmp.Or(a.line-b.line, a.order-b.order) })
+	var text strings.Builder
+	var counts [dropped + 1]int
+	for _, e := range x.events {
+		counts[e.kind]++
+		if e.kind != dropped && (all || e.kind != farMiss || counts[farMiss] <= shownFarMisses) {
+			fmt.Fprintf(&text, "%s:%d: %s", x.file, e.line, e.text)
+		}
+	}
+	if hidden := counts[farMiss] - shownFarMisses; hidden > 0 && !all {
+		fmt.Fprintf(&text, "not shown: %d more places where only the root's opcode matches; -all shows them\n", hidden)
+	}
+	if len(x.events) == 0 {
+		fmt.Fprintf(&text, "%s: the %s pass meets no instruction with the opcode of the rule's root\n", x.file, x.rule.Pass)
+	}
+	fmt.Fprintf(&text, "%s (%s): fired %d, missed %d\n", x.rule.Name, x.rule.Pos, counts[fired], counts[nearMiss]+counts[farMiss])
+	_, err := io.WriteString(out, text.String())
+	return err
+}
