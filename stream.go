@@ -30,8 +30,10 @@ type StreamOptions struct {
 type Summary struct {
 	Functions, Changed int
 	// Unknown counts the instructions that passed through because the table lacks them.
-	Unknown int
-	Fired   map[*dsl.Rule]Firings
+	// FirstUnknown is a warning about the first.
+	Unknown      int
+	FirstUnknown error
+	Fired        map[*dsl.Rule]Firings
 	// Unfinished has an error for each function that a lowering pass left as it was.
 	Unfinished []error
 }
@@ -87,11 +89,11 @@ type task struct {
 	doc  mir.Document
 	done chan struct{}
 
-	err, unfinished error
-	output, trace   []byte
-	fired           []firing
-	unknown         int
-	changed         bool
+	err, unfinished, firstUnknown error
+	output, trace                 []byte
+	fired                         []firing
+	unknown                       int
+	changed                       bool
 }
 
 type firing struct {
@@ -145,6 +147,7 @@ func (t *task) deliver(out io.Writer, summary *Summary, options *StreamOptions) 
 	}
 	summary.Functions++
 	summary.Unknown += t.unknown
+	summary.FirstUnknown = cmp.Or(summary.FirstUnknown, t.firstUnknown)
 	if t.changed {
 		summary.Changed++
 	}

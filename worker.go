@@ -59,7 +59,9 @@ func (w *worker) handle(t *task) (err error) {
 		before = f.Clone()
 		amdgpu.Mend(before)
 	}
-	t.unknown = f.NumUnknown
+	if t.unknown = f.NumUnknown; t.unknown > 0 {
+		t.firstUnknown = warnOfUnknown(f)
+	}
 	stage := f.Props
 
 	err = w.rules.ApplyWith(w.rewriter, f, w.options.Options)
@@ -86,6 +88,19 @@ func (w *worker) handle(t *task) (err error) {
 		return err
 	}
 	return w.options.Validate(before, f, p)
+}
+
+// warnOfUnknown points out f's first unknown instruction, which may be only a slip of the pen.
+func warnOfUnknown(f *mir.Function) error {
+	for in := range f.Instrs() {
+		if in.Op == mir.UnknownOpcode {
+			return &diag.Error{
+				File: f.Module.File, Line: int(in.Line), Severity: diag.Warning, Source: "    " + f.Format(in),
+				Message: "LLVM 22 has no such instruction, or gives it other operands; no rule touches or crosses it",
+			}
+		}
+	}
+	return nil
 }
 
 func errorAt(m *mir.Module, line int, err error) error {

@@ -64,6 +64,9 @@ func apply(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	if summary.FirstUnknown != nil {
+		printError(summary.FirstUnknown)
+	}
 	if c.Bool("stats") {
 		printSummary(os.Stderr, summary)
 	}
