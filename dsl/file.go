@@ -39,6 +39,10 @@ type definition struct {
 }
 
 func newFile(at location, text string) *file {
+	// A comment must end at a lone carriage return too. Offsets stay as they are.
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
 	f := &file{location: at, text: text, pass: Combine}
 	if name, ok := syntax.FindPass(at.name, text); ok {
 		if slices.Contains(Passes(), Pass(name.Value)) {

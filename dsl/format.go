@@ -46,8 +46,8 @@ func FormatFiles(paths []string, stdin io.Reader) ([]Formatted, error) {
 }
 
 func format(name, text string) (string, []*problem) {
-	formatted, errs := syntax.Format(name, text)
-	f := &file{location: location{name: name}, text: text}
+	f := newFile(location{name: name}, text)
+	formatted, errs := syntax.Format(name, f.text)
 	for _, err := range errs {
 		f.report(f.syntaxProblem(err))
 	}

@@ -69,8 +69,9 @@ func TestExpansions(t *testing.T) {
 	golden(t, "expand", func(t *testing.T, name, text string) string {
 		want := expand(t, name, text)
 		for way, other := range map[string]string{
-			"formatted":        format(t, name, text),
-			"saved by Notepad": "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(text), "\n", " \r\n"),
+			"with old Mac line ends": strings.ReplaceAll(text, "\n", "\r"),
+			"formatted":              format(t, name, text),
+			"saved by Notepad":       "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(text), "\n", " \r\n"),
 		} {
 			// A label quotes the text, spaces and all.
 			squeeze := strings.NewReplacer(" ", "").Replace

@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 
 	"rwc/dsl"
 	"rwc/target/amdgpu"
@@ -55,6 +56,15 @@ func TestFilesAreOrderedByArgumentThenByPath(t *testing.T) {
 		"my rules/.#b.rules": "an editor's copy", "first.txt": rule("first"),
 	})
 	requireRules(t, dsl.Sources{Paths: []string{"first.txt", "my rules", "./my rules/b.rules"}}, "first", "z", "b")
+}
+
+func TestUTF16IsDecoded(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(rule("größe"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	inFolder(t, map[string]string{"wide.rules": wide})
+	requireRules(t, dsl.Sources{Paths: []string{"wide.rules"}}, "größe")
 }
 
 func TestImportsShareDeclarationsButNotRules(t *testing.T) {

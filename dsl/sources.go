@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ShippedPrefix starts the name of every shipped file.
@@ -141,7 +144,7 @@ func readFile(path string) (string, error) {
 }
 
 func readAll(path string, r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 	if len(text) > maxFileSize {
 		err = &fs.PathError{Op: "read", Path: path, Err: errors.New("a rules file may hold at most 16 MiB")}
 	}
