@@ -67,10 +67,10 @@ func (in *Instr) NumDefs() int {
 	return len(in.Operands)
 }
 
-// Explicit returns the operands before the implicit ones.
+// Explicit returns the operands before the implicit ones and a call's register mask.
 func (in *Instr) Explicit() []Operand {
 	n := len(in.Operands)
-	for n > 0 && in.Operands[n-1].Is(Implicit) {
+	for n > 0 && (in.Operands[n-1].Is(Implicit) || in.Operands[n-1].Kind == RegMaskKind) {
 		n--
 	}
 	return in.Operands[:n]

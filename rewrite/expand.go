@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strconv"
 
 	"rwc/dsl"
@@ -147,6 +148,10 @@ func (p *plan) emit(step *dsl.Emit) (refusal *Refusal) {
 		return refusal
 	}
 	p.decorate(in, step)
+	if step.Inherit && p.pass.Lowers() && p.describe(in).Is(mir.Call) {
+		// A call's arguments and results are its implicit operands.
+		p.Function().SetOperands(in, slices.Concat(in.Explicit(), p.root.Operands[len(p.root.Explicit()):])...)
+	}
 	return p.addImplicit(in, step.Implicit)
 }
 

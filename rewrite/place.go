@@ -40,7 +40,7 @@ func (p *plan) isOutput(def *mir.Instr, result mir.Operand) bool {
 func (p *plan) checkLostValues() *Refusal {
 	for _, in := range p.replaced {
 		for _, o := range in.Operands {
-			if !o.IsDef() || !o.IsReg() || p.isOutput(in, o) {
+			if !o.IsDef() || !o.IsReg() || p.isOutput(in, o) || p.isHandedOn(o) {
 				continue
 			}
 			if reader, read := p.survivingReader(p.flow.ResultReaders(in, o)); read {
@@ -49,6 +49,12 @@ func (p *plan) checkLostValues() *Refusal {
 		}
 	}
 	return nil
+}
+
+func (p *plan) isHandedOn(result mir.Operand) bool {
+	return slices.ContainsFunc(p.drafts, func(in *mir.Instr) bool {
+		return slices.Contains(in.Operands, result) && p.isEffectOfRoot(in, result)
+	})
 }
 
 // checkReads: each value that a draft reads is the one that was matched.
@@ -124,7 +130,7 @@ func (p *plan) checkOutputs() *Refusal {
 func (p *plan) checkClobbers() *Refusal {
 	for _, in := range p.drafts {
 		for _, o := range in.Operands {
-			if !o.IsDef() || !o.IsPhysical() {
+			if !o.IsDef() || !o.IsPhysical() || p.isEffectOfRoot(in, o) {
 				continue
 			}
 			if slices.ContainsFunc(p.outputs, func(out output) bool { return out.result.IsPhysical() && p.Processor().Covers(out.result.Reg, o.Reg) }) {
@@ -139,6 +145,16 @@ func (p *plan) checkClobbers() *Refusal {
 		}
 	}
 	return nil
+}
+
+// isEffectOfRoot reports whether writing o is what a lowered root is for: an
+// instruction with side effects sets EXEC, and a call the registers that it lists.
+func (p *plan) isEffectOfRoot(draft *mir.Instr, o mir.Operand) bool {
+	if !p.pass.Lowers() || !o.Is(mir.Implicit) {
+		return false
+	}
+	return p.flow.Overlaps(o, mir.Use(p.Processor().Exec())) && p.describe(p.root).Is(mir.SideEffects) ||
+		p.describe(draft).Is(mir.Call) && slices.Contains(p.root.Operands, o)
 }
 
 // checkCondition: the flag that the drafts leave lasts until the root, and if it

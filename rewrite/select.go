@@ -77,8 +77,11 @@ func (r *Rewriter) selectBlock(b *mir.Block) (stuck *mir.Instr, err error) {
 			if stuck = in; !r.Partial {
 				return stuck, nil
 			}
+		} else if in.Op == mir.COPY && r.plan.bankOf(in.Operands[0]) == r.flow.Processor.LaneMaskBank() {
+			// llc leaves the source's class to the instruction that computes it.
+			r.giveClasses(in.Operands[:1])
 		} else if in.Op == mir.COPY || in.Op == mir.PHI {
-			r.giveClasses(in)
+			r.giveClasses(in.Operands)
 		}
 		settled = in
 	}
@@ -111,11 +114,11 @@ func (r *Rewriter) isDead(in *mir.Instr) bool {
 	return !desc.Is(ordered&^mir.MayLoad|mir.Terminator) && (!desc.Is(mir.MayLoad) || isPlainLoad(in))
 }
 
-// giveClasses gives the registers of in that have no class yet the usual one of
+// giveClasses gives the registers that have no class yet the usual one of
 // their bank, and reports whether all now have one.
-func (r *Rewriter) giveClasses(in *mir.Instr) bool {
+func (r *Rewriter) giveClasses(operands []mir.Operand) bool {
 	complete := true
-	for _, o := range in.Operands {
+	for _, o := range operands {
 		if o.IsVirtual() {
 			info := r.flow.Func.Reg(o.Reg)
 			info.Class = r.plan.classOf(*info)
@@ -132,7 +135,7 @@ func (r *Rewriter) finishSelection() *mir.Instr {
 	calls := false
 	for _, b := range f.Blocks {
 		for in := range b.Instrs() {
-			if !r.giveClasses(in) && !in.IsDebug() {
+			if !r.giveClasses(in.Operands) && !in.IsDebug() {
 				return in
 			}
 			desc := r.plan.describe(in)
