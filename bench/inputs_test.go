@@ -1,0 +1,128 @@
+//go:build unix
+
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"rwc/internal/output"
+	"rwc/internal/testtool"
+)
+
+const gpu = "-mcpu=gfx900"
+
+// stage is the input of some pass.
+type stage struct {
+	name string
+	// sample is a file of the corpus, and flags make llc stop there.
+	sample string
+	flags  []string
+}
+
+func globalISel(pass string) []string {
+	return []string{"-global-isel", "-global-isel-abort=2", "-stop-before=" + pass}
+}
+
+var (
+	late       = stage{"late", "late/integer-gfx900.mir", []string{"-stop-before=si-shrink-instructions"}}
+	divergence = stage{"divergence", "legalized/divergence-gfx900.mir", globalISel("amdgpu-global-isel-divergence-lowering")}
+	regbank    = stage{"regbank", "legalized/integer-gfx900.mir", globalISel("regbankselect")}
+	selection  = stage{"select", "banked/integer-gfx900.mir", globalISel("instruction-select")}
+)
+
+// input returns the path of a file in the work folder, which create writes if it is missing.
+func input(name string, create func(path string)) string {
+	if _, err := os.Stat(work(name)); err != nil {
+		create(work(name))
+	}
+	return work(name)
+}
+
+func generated(b *testing.B, name string, write func(io.Writer)) string {
+	return input(name, func(path string) {
+		err := output.Write(path, nil, func(file io.Writer) error {
+			w := bufio.NewWriter(file)
+			write(w)
+			return w.Flush()
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+	})
+}
+
+// largeModule is all the kernels at a stage, or else about as much of the corpus.
+func largeModule(b *testing.B, s stage) string {
+	if *kernelsDir == "" {
+		return repeatedSample(b, s, 32<<20)
+	}
+	linked := input("kernels.ll", func(path string) {
+		files, _ := filepath.Glob(filepath.Join(*kernelsDir, "*.ll"))
+		if len(files) == 0 {
+			b.Fatalf("no .ll files in %s", *kernelsDir)
+		}
+		command := []string{testtool.Need(b, "llvm-link"), "-S", "-o", path, files[0]}
+		for _, file := range files[1:] {
+			command = append(command, "--override="+file) // the files share helper functions
+		}
+		run(b, command)
+	})
+	return input("kernels-"+s.name+".mir", func(path string) {
+		run(b, append([]string{testtool.Need(b, "llc"), gpu, linked, "-o", work(outputName)}, s.flags...))
+		run(b, rwcCommand(b, "apply", "-pass=none", work(outputName), "-o", path)) // so that llc can read it
+	})
+}
+
+// repeatedSample copies a sample's functions, under new names, until they fill size bytes.
+func repeatedSample(b *testing.B, s stage, size int) string {
+	return generated(b, fmt.Sprintf("%s-%d.mir", s.name, size), func(w io.Writer) {
+		// llc's own printing has the full headers of a real dump.
+		text := testtool.Run(b, "llc", "", "-run-pass=none", "-o", "-", "../corpus/"+s.sample)
+		module, functions, _ := strings.Cut(text, "\n...\n")
+		definitions := strings.Join(regexp.MustCompile(`(?ms)^  define .*?^  }\n`).FindAllString(module, -1), "")
+		irName, mirName := regexp.MustCompile(`(?m)^  define [^@]*@\w+`), regexp.MustCompile(`(?m)^name: +\w+`)
+		copies := size / (len(definitions) + len(functions))
+		fmt.Fprintln(w, module)
+		for i := range copies {
+			fmt.Fprint(w, irName.ReplaceAllString(definitions, fmt.Sprint("${0}.", i)))
+		}
+		fmt.Fprint(w, "...\n", functions)
+		for i := range copies {
+			fmt.Fprint(w, mirName.ReplaceAllString(functions, fmt.Sprint("${0}.", i)))
+		}
+	})
+}
+
+// longFunction has about n instructions between a compare and the reader of its
+// SCC, in blocks of perBlock. Half of them can be combined, and the rest only if SCC is lost.
+func longFunction(b *testing.B, n, perBlock int) string {
+	return generated(b, fmt.Sprintf("long-%d-%d.mir", n, perBlock), func(w io.Writer) {
+		fmt.Fprint(w, `name: long
+body: |
+  bb.0:
+    %0:sreg_32 = COPY $sgpr0
+    %1:vgpr_32 = COPY $vgpr0
+    S_CMP_EQ_U32 %0, 0, implicit-def $scc
+`)
+		last := 1
+		for i := 4; i < n; i += 4 {
+			if i%perBlock == 0 {
+				fmt.Fprintf(w, "  bb.%d:\n", i/perBlock)
+			}
+			fmt.Fprintf(w, `    %%%[1]d:sreg_32 = S_MUL_I32 %%0, 4
+    %%%[2]d:sreg_32 = S_CSELECT_B32 %%%[1]d, %%0, implicit $scc
+    %%%[3]d:vgpr_32 = V_LSHLREV_B32_e64 1, %%%[5]d, implicit $exec
+    %%%[4]d:vgpr_32 = V_OR_B32_e64 %%%[3]d, %%%[2]d, implicit $exec
+`, i-2, i-1, i, i+1, last)
+			last = i + 1
+		}
+		fmt.Fprintf(w, "    S_ENDPGM 0, implicit $scc, implicit %%%d\n", last)
+	})
+}
