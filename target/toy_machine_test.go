@@ -106,6 +106,7 @@ func (t toy) IsEncoded(op mir.Opcode) bool         { return op != mir.COPY && t.
 
 func (toy) Narrow(mir.Class, mir.SubReg, mir.Class) (mir.Class, bool) { return gpr, true }
 func (toy) Check(*mir.Function, *mir.Instr) *target.Illegal           { return nil }
+func (toy) UnsignedBases(*mir.Instr) []int                            { return nil }
 func (toy) Representatives() []target.Processor                       { return []target.Processor{toyModel("big")} }
 
 func (toy) Commute(op mir.Opcode) (target.Commutation, bool) {
