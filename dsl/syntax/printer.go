@@ -7,6 +7,8 @@ import (
 
 const (
 	indentation = "  "
+	// maxAlignment is the column past which lining up would waste the line.
+	maxAlignment = 48
 	// maxMargin keeps the output in proportion to the input.
 	maxMargin = 2 * MaxNesting
 )
@@ -206,14 +208,15 @@ func (p *printer) margin() int {
 		return 0
 	}
 	last := &p.margins[len(p.margins)-1]
-	if p.marginHere || p.previous.text == "(" {
-		*last = p.lineIndent + 2*len(indentation)
+	if p.marginHere || p.previous.text == "(" || *last > max(maxAlignment, p.lineIndent) {
+		// In a body, a deeper indent tells it from a nested statement.
+		*last = p.lineIndent + min(p.depth+1, 2)*len(indentation)
 	}
 	return *last
 }
 
 func (p *printer) startStatement(first *token, column int) {
-	p.margins, p.marginHere, p.spacing = append(p.margins[:0], column+2*len(indentation)), false, newSpacing(first, p.depth > 0)
+	p.margins, p.marginHere, p.spacing = append(p.margins[:0], column+2*len(indentation)), false, newSpacing(first, p.depth > 0 && p.keyword != "banks")
 }
 
 func (p *printer) newLine(blank bool, column int) {
