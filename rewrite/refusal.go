@@ -39,17 +39,19 @@ func (r *Refusal) Why(f *mir.Function) string {
 func (r *Refusal) mismatch(f *mir.Function) string {
 	m, in := &r.Variant.Pattern[r.Mismatch.Match], r.Binding.Instrs[r.Mismatch.Match]
 	if r.Mismatch.Hole < 0 || r.Mismatch.Hole >= len(in.Operands) {
-		return fmt.Sprintf("%s %s (for `%s`)", f.OpcodeName(in), r.Mismatch.Why, m.Text)
+		return fmt.Sprintf("`%s` does not match: the %s %s", m.Text, f.OpcodeName(in), r.Mismatch.Why)
 	}
 	hole, operand := &m.Operands[r.Mismatch.Hole], in.Operands[r.Mismatch.Hole]
-	text := fmt.Sprintf("%s in %s %s", f.FormatOperand(operand), f.OpcodeName(in), r.Mismatch.Why)
+	why := r.Mismatch.Why.String()
 	if r.Mismatch.Why == matcher.OtherDefiner {
-		text += " " + f.Names.OpcodeName(r.Variant.Pattern[hole.From].Opcode)
-		if def := f.Def(operand.Reg); def != nil {
-			text += " but from " + f.OpcodeName(def)
+		why += " " + f.Names.OpcodeName(r.Variant.Pattern[hole.From].Opcode)
+		if def := f.Def(operand.Reg); operand.Is(mir.Undef) {
+			why = "is undef"
+		} else if def != nil {
+			why += " but from " + f.OpcodeName(def)
 		}
 	}
-	return fmt.Sprintf("%s (for `%s` in `%s`)", text, hole.Text, m.Text)
+	return fmt.Sprintf("`%s` does not match operand %d of %s: %s %s", hole.Text, r.Mismatch.Hole, f.OpcodeName(in), f.FormatOperand(operand), why)
 }
 
 // IsNearerThan reports whether r came closer to firing than other.

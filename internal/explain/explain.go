@@ -91,7 +91,7 @@ func (w watcher) rewritten(done *rewrite.Rewrite) {
 			miss.kind = dropped
 		}
 	}
-	w.add(done.Root).text = fmt.Sprintf("fired in %s%s\n%s", w.f.Name, label(done.Expansion), indent(done.Diff()))
+	w.add(done.Root).text = fmt.Sprintf("fired in %s\n%s", w.f.Name, indent(done.Diff()+label(done.Expansion)))
 }
 
 func (w watcher) missed(r *rewrite.Refusal) {
@@ -103,7 +103,7 @@ func (w watcher) missed(r *rewrite.Refusal) {
 	if r.Cause == rewrite.NoMatch && r.Mismatch.Match == len(r.Variant.Pattern)-1 {
 		e.kind = farMiss
 	}
-	e.text = fmt.Sprintf("did not fire in %s%s: %s\n%s", w.f.Name, label(r.Variant.Expansion), r.Why(w.f), indent(w.matched(r)))
+	e.text = fmt.Sprintf("did not fire in %s: %s\n%s", w.f.Name, r.Why(w.f), indent(w.matched(r)+label(r.Variant.Expansion)))
 }
 
 // matched shows the instructions that were found, and what the names stand for.
@@ -143,7 +143,7 @@ func label(e *dsl.Expansion) string {
 	if e.Label == "" {
 		return ""
 	}
-	return " [" + e.Label + "]"
+	return "for " + e.Label + "\n"
 }
 
 func indent(lines string) string {
