@@ -17,10 +17,10 @@ const RequireEnv = "RWC_REQUIRE_TOOLS"
 // llvmDir is where Debian and Ubuntu install LLVM 22's programs under their plain names.
 const llvmDir = "/usr/lib/llvm-22/bin/"
 
-// Find returns the path of z3, or of one of LLVM 22's programs by its plain
+// Find returns the path of z3, of chromium, or of one of LLVM 22's programs by its plain
 // name, such as "llc", "lli" or "FileCheck".
 func Find(name string) (string, error) {
-	if name == "z3" {
+	if name == "z3" || name == "chromium" {
 		return exec.LookPath(name)
 	}
 	if path, err := exec.LookPath(llvmDir + name); err == nil {
