@@ -96,7 +96,7 @@ func TestCounts(t *testing.T) {
 }
 
 // driver inspects the page from outside its frame, since the page allows no script.
-const driver = `<iframe src="page.html"></iframe><pre id="seen"></pre><script>
+const driver = `<iframe src="page.html" width="1000"></iframe><pre id="seen"></pre><script>
 onload = () => {
   const page = frames[0].document, rule = page.querySelector("details.rule");
   const shown = () => rule.querySelector(".added").checkVisibility();
