@@ -6,11 +6,12 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"rwc/dsl/syntax"
 )
 
-// file is one rules file. Nothing changes it after declare.
+// file is one rules file. After declare it is only read.
 type file struct {
 	location
 	text   string
@@ -36,6 +37,7 @@ type definition struct {
 	alternatives []*syntax.PatternDecl
 	// broken says that it did not parse, which is reported already.
 	broken bool
+	isUsed atomic.Bool
 }
 
 func newFile(at location, text string) *file {

@@ -111,7 +111,8 @@ func (l *Library) Load(pass Pass) (*Pack, error) {
 	return &result.pack, gather(result.problems)
 }
 
-// Rules loads every pass, as Load does, and lists their rules.
+// Rules loads every pass, as Load does, and lists their rules. It also checks
+// the declarations that no rule uses.
 func (l *Library) Rules() ([]*Rule, error) {
 	var rules []*Rule
 	var problems []*problem
@@ -119,7 +120,7 @@ func (l *Library) Rules() ([]*Rule, error) {
 		result := l.load(pass)
 		rules, problems = append(rules, result.pack.Rules...), append(problems, result.problems...)
 	}
-	return rules, gather(problems)
+	return rules, gather(append(problems, l.checkUnused()...))
 }
 
 func (l *Library) open(at location) (*file, error) {

@@ -144,6 +144,9 @@ func (b *builder) definition(name bound) *definition {
 		b.fail(name.span(), "two imported files declare `%s`", name.Text).
 			noteAt(d.span(), "one is here").noteAt(rival.span(), "the other is here")
 	}
+	if d != nil && !d.isUsed.Load() {
+		d.isUsed.Store(true)
+	}
 	if d != nil && d.broken {
 		b.failed, b.stopped = true, true
 	}
