@@ -96,12 +96,20 @@ func (t *Tree) compiled(r *root) *node {
 
 // Naive lists every variant rooted at op, in the order in which they are tried.
 func Naive(t target.Target, expansions []*dsl.Expansion, op mir.Opcode) []*Variant {
-	var all []*Variant
-	for _, e := range expansions {
+	var all, deferred []*Variant
+	for i, e := range expansions {
 		for _, v := range Variants(t, e) {
-			if v.Pattern[len(v.Pattern)-1].Opcode == op {
+			switch root := &v.Pattern[len(v.Pattern)-1]; {
+			case root.Opcode != op:
+			case e.Rule.Pass == dsl.Select && !slices.Equal(root.Operands, e.Root().Operands):
+				// Like llc, a select rule tries all its rows before it commutes the root.
+				deferred = append(deferred, v)
+			default:
 				all = append(all, v)
 			}
+		}
+		if i+1 == len(expansions) || expansions[i+1].Rule != e.Rule {
+			all, deferred = append(all, deferred...), deferred[:0]
 		}
 	}
 	return all

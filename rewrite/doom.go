@@ -54,7 +54,9 @@ func (p *plan) mayDelete(in *mir.Instr) bool {
 	switch p.pass {
 	case dsl.Peephole:
 		return in.Operands[1].IsReg()
-	case dsl.Combine, dsl.Select:
+	case dsl.Select:
+		return in.Operands[0].IsVirtual()
+	case dsl.Combine:
 		return true
 	}
 	return false

@@ -151,6 +151,7 @@ func (p *plan) emit(step *dsl.Emit) (refusal *Refusal) {
 	if step.Inherit && p.pass.Lowers() && p.describe(in).Is(mir.Call) {
 		// A call's arguments and results are its implicit operands.
 		p.Function().SetOperands(in, slices.Concat(in.Explicit(), p.root.Operands[len(p.root.Explicit()):])...)
+		p.unflagged = append(p.unflagged, in)
 	}
 	return p.addImplicit(in, step.Implicit)
 }

@@ -170,9 +170,20 @@ func (r *Rewriter) dropNeedlessCopy(in *mir.Instr) {
 	if in.Op != mir.COPY {
 		return
 	}
-	f, to, from := r.flow.Func, in.Operands[0], in.Operands[1]
-	if f.Def(to.Reg) == in && f.Def(from.Reg) != nil && to.Sub == 0 && from.Sub == 0 && f.Reg(to.Reg).Class == f.Reg(from.Reg).Class {
-		r.flow.Erase(in)
+	f, block, to, from := r.flow.Func, in.Block, in.Operands[0], in.Operands[1]
+	def := f.Def(from.Reg)
+	if f.Def(to.Reg) != in || def == nil || to.Sub != 0 || from.Sub != 0 || f.Reg(to.Reg).Class != f.Reg(from.Reg).Class {
+		return
+	}
+	r.flow.Erase(in)
+	if f.NumUses(from.Reg) > 0 || def.Block != block {
 		f.ReplaceUses(to.Reg, from.Reg)
+		return
+	}
+	// The source now ends where the copy did, so the kill flags stay true.
+	for user, i := range f.Uses(to.Reg) {
+		o := user.Operands[i]
+		o.Reg = from.Reg
+		f.SetOperand(user, i, o)
 	}
 }
