@@ -83,8 +83,9 @@ func (p *Program) Run() {
 
 func (s *step) inEachLane(result []uint64) {
 	a, b, c := s.a.Lanes, s.b.Lanes, s.c.Lanes
+	eval, term, mask := s.eval, s.term, s.mask
 	for i := range result {
-		result[i] = s.eval(s.term, a[i&(len(a)-1)], b[i&(len(b)-1)], c[i&(len(c)-1)]) & s.mask
+		result[i] = eval(term, a[i&(len(a)-1)], b[i&(len(b)-1)], c[i&(len(c)-1)]) & mask
 	}
 }
 
@@ -92,21 +93,38 @@ func (s *step) inEachLane(result []uint64) {
 func (s *step) followUndefined() {
 	known := operators[s.term.Op].known
 	for lane := range s.result.Lanes {
-		if s.a.UndefinedAt(lane)|s.b.UndefinedAt(lane)|s.c.UndefinedAt(lane) == 0 {
+		undefined := [3]uint64{s.a.UndefinedAt(lane), s.b.UndefinedAt(lane), s.c.UndefinedAt(lane)}
+		if undefined == [3]uint64{} {
 			continue
 		}
-		var k Known
-		if known != nil {
-			var args [3]Known
-			for i, arg := range s.term.Args {
-				w := [...]*Wave{s.a, s.b, s.c}[i]
-				defined := Mask(arg.Bits) &^ w.UndefinedAt(lane)
-				args[i] = Known{^w.At(lane) & defined, w.At(lane) & defined}
-			}
-			k = known(s.term, args[0], args[1], args[2])
+		values := [3]uint64{s.a.At(lane), s.b.At(lane), s.c.At(lane)}
+		if known == nil {
+			s.result.MarkUndefined(lane, s.swayed(values, undefined))
+			continue
 		}
+		var args [3]Known
+		for i, arg := range s.term.Args {
+			defined := Mask(arg.Bits) &^ undefined[i]
+			args[i] = Known{^values[i] & defined, values[i] & defined}
+		}
+		k := known(s.term, args[0], args[1], args[2])
 		s.result.MarkUndefined(lane, s.mask&^(k.Zero|k.One))
 	}
+}
+
+// swayed returns the bits of the result that the undefined ones can change. It tries
+// every case if no argument has more than one, such as the sign of a zero.
+func (s *step) swayed(v, undefined [3]uint64) (changed uint64) {
+	for _, u := range undefined {
+		if u&(u-1) != 0 {
+			return s.mask
+		}
+	}
+	result := s.eval(s.term, v[0], v[1], v[2])
+	for flips := uint64(1); flips < 8; flips++ {
+		changed |= result ^ s.eval(s.term, v[0]^undefined[0]&-(flips&1), v[1]^undefined[1]&-(flips>>1&1), v[2]^undefined[2]&-(flips>>2))
+	}
+	return changed & s.mask
 }
 
 func (s *step) acrossLanes(lanes int) {

@@ -44,7 +44,7 @@ type Options struct {
 // The default effort.
 const (
 	DefaultTrials = 20_000
-	DefaultSteps  = 400_000
+	DefaultSteps  = 200_000
 )
 
 // Result is the outcome of a comparison.

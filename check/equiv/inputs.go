@@ -24,6 +24,9 @@ type inputs struct {
 type change struct {
 	seed   uint64
 	rarity uint
+	// floats makes tame memory floats there. Kernels take both sizes and floats as
+	// arguments; changes that spoil the path are dropped, and so the sizes stay.
+	floats bool
 }
 
 // dice hands out small random numbers from one hash.
@@ -50,12 +53,17 @@ const (
 )
 
 func (in *inputs) dice(place uint64) dice {
+	d, _ := in.draw(place)
+	return d
+}
+
+func (in *inputs) draw(place uint64) (d dice, isFloat bool) {
 	for i := len(in.changes) - 1; i >= 0; i-- {
-		if h := term.Mix(in.changes[i].seed, place); h>>(64-in.changes[i].rarity) == 0 {
-			return dice(term.Mix(h, 0))
+		if c := &in.changes[i]; term.Mix(c.seed, place)>>(64-c.rarity) == 0 {
+			return dice(term.Mix(^c.seed, place)), c.floats
 		}
 	}
-	return dice(term.Mix(in.seed, place))
+	return dice(term.Mix(in.seed, place)), false
 }
 
 func (in *inputs) Exec() uint64 { return in.exec }
@@ -105,7 +113,7 @@ func (in *inputs) Register(index int, lanes []uint64) {
 func (in *inputs) Memory(at interp.Word) uint32 {
 	region := inMemory | uint64(at.Memory)<<56 | uint64(at.Lane)<<48
 	if in.tame {
-		return in.tameMemory(at.Memory, in.dice(region^term.Mix(0, at.Address)))
+		return in.tameMemory(at.Memory, region^term.Mix(0, at.Address))
 	}
 	// Unlike words matter most in memory: they show a wrong address.
 	if in.seed%4 != 1 {
@@ -208,12 +216,13 @@ func (in *inputs) tameRegister(index int, lanes []uint64) {
 }
 
 // tameMemory mixes sizes with moderate floats, in a ratio that each trial picks.
-func (in *inputs) tameMemory(memory target.Memory, d dice) uint32 {
+func (in *inputs) tameMemory(memory target.Memory, place uint64) uint32 {
+	d, isFloat := in.draw(place)
 	floatsInEight := [...]int{0, 1, 2, 4}[in.seed%4]
 	if memory != target.Global {
 		floatsInEight = 7 - floatsInEight
 	}
-	if d.roll(8) < floatsInEight {
+	if isFloat || d.roll(8) < floatsInEight {
 		return math.Float32bits(float32(fraction(&d) * pick(&d, []float64{1, 1, 1, 4, 100, -1})))
 	}
 	if d.roll(8) == 0 && len(in.constants) > 0 {

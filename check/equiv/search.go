@@ -28,13 +28,21 @@ type search struct {
 
 	reached    []bool
 	numReached int
-	kept       []inputs
+	kept       []find
+	// parent is the find that this trial changes, or nil.
+	parent *find
+}
+
+// find is inputs that reach a block.
+type find struct {
+	inputs
+	block *mir.Block
 }
 
 const (
 	// leastTrials are made however long they take, and more if none has ended.
 	leastTrials, leastTrialsIfNoneEnds = 16, 256
-	mostChanges                        = 12
+	mostChanges                        = 24
 )
 
 func newSearch(p target.Processor, before, after *mir.Function, options Options) *search {
@@ -104,7 +112,7 @@ func (s *search) next() bool {
 		s.limit *= 2 // the function may have loops of a fixed length
 	}
 	seed := term.Mix(s.options.Seed, uint64(s.trial))
-	if len(s.kept) > 0 && s.trial%2 == 1 {
+	if s.parent = nil; len(s.kept) > 0 && s.trial%2 == 1 {
 		s.change(dice(seed))
 	} else {
 		s.inputs = inputs{seed: seed, tame: s.trial%16 == 6 || s.branches && s.trial%4 == 2, constants: s.inputs.constants}
@@ -120,9 +128,10 @@ func (s *search) next() bool {
 
 // change favours the inputs kept last, which got furthest.
 func (s *search) change(d dice) {
-	s.inputs = s.kept[max(d.roll(len(s.kept)), d.roll(len(s.kept)))]
+	s.parent = &s.kept[max(d.roll(len(s.kept)), d.roll(len(s.kept)))]
+	s.inputs = s.parent.inputs
 	changes := s.inputs.changes[:min(len(s.inputs.changes), mostChanges-1)]
-	s.inputs.changes = append(slices.Clip(changes), change{d.word(), uint(2 + d.roll(3))})
+	s.inputs.changes = append(slices.Clip(changes), change{d.word(), uint(2 + d.roll(3)), d.roll(3) != 0})
 	s.inputs.preset = nil
 }
 
@@ -130,14 +139,17 @@ func (s *search) spent(steps int) { s.used += steps }
 
 func (s *search) agreed(run *interp.Machine) {
 	s.numAgreed++
-	before := s.numReached
+	var novel *mir.Block
 	for _, visit := range run.Path {
+		if s.parent != nil && s.parent.block == visit.Block {
+			s.parent.inputs = s.inputs
+		}
 		if !s.reached[visit.Block.ID] {
-			s.reached[visit.Block.ID] = true
+			s.reached[visit.Block.ID], novel = true, cmp.Or(novel, visit.Block)
 			s.numReached++
 		}
 	}
-	if s.numReached > before && s.branches {
-		s.kept = append(s.kept, s.inputs)
+	if novel != nil && s.branches {
+		s.kept = append(s.kept, find{s.inputs, novel})
 	}
 }
