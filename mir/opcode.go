@@ -3,24 +3,25 @@ package mir
 // The opcodes that every target shares, with LLVM 22's numbers. A target's
 // table must agree with them.
 const (
-	PHI          Opcode = 0
-	InlineAsm    Opcode = 1
-	InlineAsmBr  Opcode = 2
-	Kill         Opcode = 7
-	ExtractSub   Opcode = 8 // EXTRACT_SUBREG
-	InsertSub    Opcode = 9 // INSERT_SUBREG
-	ImplicitDef  Opcode = 10
-	SubRegToReg  Opcode = 12
-	DbgValue     Opcode = 14
-	DbgValueList Opcode = 15
-	DbgInstrRef  Opcode = 16
-	DbgPHI       Opcode = 17
-	DbgLabel     Opcode = 18
-	RegSequence  Opcode = 19
-	COPY         Opcode = 20
-	Bundle       Opcode = 22
-	GImplicitDef Opcode = 73
-	GPHI         Opcode = 74
+	PHI            Opcode = 0
+	InlineAsm      Opcode = 1
+	InlineAsmBr    Opcode = 2
+	cfiInstruction Opcode = 3
+	Kill           Opcode = 7
+	ExtractSub     Opcode = 8 // EXTRACT_SUBREG
+	InsertSub      Opcode = 9 // INSERT_SUBREG
+	ImplicitDef    Opcode = 10
+	SubRegToReg    Opcode = 12
+	DbgValue       Opcode = 14
+	DbgValueList   Opcode = 15
+	DbgInstrRef    Opcode = 16
+	DbgPHI         Opcode = 17
+	DbgLabel       Opcode = 18
+	RegSequence    Opcode = 19
+	COPY           Opcode = 20
+	Bundle         Opcode = 22
+	GImplicitDef   Opcode = 73
+	GPHI           Opcode = 74
 )
 
 // IsPHI reports whether in is a PHI or a G_PHI.

@@ -16,7 +16,7 @@ func (p *Parser) parseInstr() *Instr {
 	start := p.pos
 	symbol := p.parseOpcode(in)
 	spelling := p.text[start:p.pos]
-	if spelling == "CFI_INSTRUCTION" || strings.HasSuffix(spelling, " CFI_INSTRUCTION") {
+	if in.Op == cfiInstruction {
 		p.skipBlanks()
 		p.parseDirective(in)
 	}

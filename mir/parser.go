@@ -13,7 +13,7 @@ const MaxNumber = math.MaxUint32
 type Parser struct {
 	scanner
 	names   Names
-	symbols symbols
+	symbols *symbols
 	f       *Function
 
 	regs   numbering

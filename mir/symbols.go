@@ -1,17 +1,20 @@
 package mir
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // symbols remembers the target's answers about names. A file uses a few hundred
 // of its tens of thousands, over and over. Only known names are kept.
 type symbols struct {
 	names    Names
 	dialect  Dialect
-	opcodes  map[string]opcodeSymbol
-	physRegs map[string]Reg
-	subRegs  map[string]SubReg
-	places   map[string]place
-	types    map[string]Type
+	opcodes  memo[opcodeSymbol]
+	physRegs memo[Reg]
+	subRegs  memo[SubReg]
+	places   memo[place]
+	types    memo[Type]
 }
 
 type opcodeSymbol struct {
@@ -28,29 +31,53 @@ type place struct {
 	isForeign bool
 }
 
-func newSymbols(names Names) symbols {
+func newSymbols(names Names) *symbols {
 	dialect, ok := names.(Dialect)
 	if !ok {
 		dialect = plainDialect{}
 	}
-	return symbols{
-		names: names, dialect: dialect, opcodes: map[string]opcodeSymbol{}, physRegs: map[string]Reg{"noreg": NoReg},
-		subRegs: map[string]SubReg{}, places: map[string]place{}, types: map[string]Type{},
-	}
+	return &symbols{names: names, dialect: dialect}
 }
 
-func remember[V any](known map[string]V, name string, find func(string) (V, bool)) (V, bool) {
-	value, ok := known[name]
-	if !ok {
-		if value, ok = find(name); ok {
-			known[strings.Clone(name)] = value
+// memo is a small cache by name, several times quicker than a map. Each name
+// has two slots, the more recent first.
+type memo[V any] [256][2]struct {
+	name  string
+	value V
+}
+
+// get returns what find says of name.
+func (m *memo[V]) get(name string, find func(string) (V, bool)) (V, bool) {
+	slots := &m[hashName(name)]
+	for i := range slots {
+		if slots[i].name == name && name != "" {
+			return slots[i].value, true
 		}
+	}
+	value, ok := find(name)
+	if ok {
+		slots[1] = slots[0]
+		slots[0].name, slots[0].value = strings.Clone(name), value
 	}
 	return value, ok
 }
 
+// hashName mixes the first and the last eight bytes.
+func hashName(name string) uint8 {
+	const mixer = 0x9e3779b97f4a7c15
+	h := uint64(len(name))
+	if len(name) >= 8 {
+		h += binary.LittleEndian.Uint64([]byte(name[:8]))*mixer>>8 + binary.LittleEndian.Uint64([]byte(name[len(name)-8:]))
+	} else {
+		for i := range len(name) {
+			h = h<<8 | uint64(name[i])
+		}
+	}
+	return uint8(h * mixer >> 56)
+}
+
 func (s *symbols) opcode(name string) (opcodeSymbol, bool) {
-	return remember(s.opcodes, name, func(name string) (opcodeSymbol, bool) {
+	return s.opcodes.get(name, func(name string) (opcodeSymbol, bool) {
 		op, ok := s.names.Opcode(name)
 		if !ok {
 			return opcodeSymbol{op: UnknownOpcode}, false
@@ -64,18 +91,21 @@ func (s *symbols) opcode(name string) (opcodeSymbol, bool) {
 }
 
 func (s *symbols) physReg(name string) (Reg, bool) {
-	return remember(s.physRegs, name, s.names.PhysReg)
+	if name == "noreg" {
+		return NoReg, true
+	}
+	return s.physRegs.get(name, s.names.PhysReg)
 }
 
 func (s *symbols) subReg(name string) (SubReg, bool) {
-	return remember(s.subRegs, name, s.names.SubReg)
+	return s.subRegs.get(name, s.names.SubReg)
 }
 
 func (s *symbols) place(name string) place {
 	if name == "_" {
 		return place{}
 	}
-	found, _ := remember(s.places, name, func(name string) (place, bool) {
+	found, _ := s.places.get(name, func(name string) (place, bool) {
 		if class, ok := s.names.Class(name); ok {
 			return place{class: class}, true
 		}
@@ -88,8 +118,8 @@ func (s *symbols) place(name string) place {
 }
 
 func (s *symbols) typeOf(text string) (Type, bool) {
-	if text != "" && text[0] == 's' {
+	if strings.HasPrefix(text, "s") {
 		return parseElementType(text, nil)
 	}
-	return remember(s.types, text, func(text string) (Type, bool) { return ParseType(text, s.names.PointerBits) })
+	return s.types.get(text, func(text string) (Type, bool) { return ParseType(text, s.names.PointerBits) })
 }

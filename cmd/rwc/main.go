@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -27,8 +27,10 @@ const (
 var errFinding = errors.New("there is a finding")
 
 func main() {
-	// Little stays live, so collecting at the default pace would take a third of the time.
-	debug.SetGCPercent(400)
+	// Little stays live, so the collector would run every few megabytes. It counts
+	// this too, which is never touched and so takes no memory.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
