@@ -27,3 +27,13 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkOpen is what every pass pays for the files of the others.
+func BenchmarkOpen(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := dsl.Open(amdgpu.Target, dsl.Sources{Paths: []string{"../rules"}}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

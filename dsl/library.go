@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"iter"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -24,9 +25,10 @@ type Pack struct {
 // Library is a list of rules files. It parses those of a pass when the pass is
 // first needed. It is safe for concurrent use.
 type Library struct {
-	target  target.Target
-	sources Sources
-	hooks   map[string]*target.Hook
+	target    target.Target
+	sources   Sources
+	directory string
+	hooks     map[string]*target.Hook
 	// words holds what each Word parameter of a hook may be.
 	words  map[*target.Param]func() map[string]bool
 	listed []*file
@@ -53,6 +55,8 @@ func Open(t target.Target, sources Sources) (*Library, error) {
 		target: t, sources: sources, hooks: map[string]*target.Hook{}, words: map[*target.Param]func() map[string]bool{},
 		files: map[location]*file{}, packs: map[Pass]*loaded{}, rules: map[string]span{},
 	}
+	// Without a working directory, relative paths still compare among themselves.
+	l.directory, _ = os.Getwd()
 	for _, hook := range Hooks(t) {
 		l.addHook(hook)
 	}
@@ -124,7 +128,7 @@ func (l *Library) Rules() ([]*Rule, error) {
 }
 
 func (l *Library) open(at location) (*file, error) {
-	key := at.identity()
+	key := at.identity(l.directory)
 	if f := l.files[key]; f != nil {
 		return f, nil
 	}

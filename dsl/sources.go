@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -38,12 +39,14 @@ type location struct {
 	shipped bool
 }
 
-// identity is the same for every spelling of one path.
-func (l location) identity() location {
-	if !l.shipped {
-		if absolute, err := filepath.Abs(l.name); err == nil {
-			l.name = absolute
-		}
+// identity is the same for every spelling of one path, seen from the working directory.
+func (l location) identity(directory string) location {
+	switch {
+	case l.shipped:
+	case filepath.IsAbs(l.name):
+		l.name = filepath.Clean(l.name)
+	default:
+		l.name = filepath.Join(directory, l.name)
 	}
 	return l
 }
@@ -143,10 +146,18 @@ func readFile(path string) (string, error) {
 	return readAll(path, f)
 }
 
+// usualFileSize is room enough to read most files at once.
+const usualFileSize = 6 << 10
+
 func readAll(path string, r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
-	if len(text) > maxFileSize {
+	buffer := bytes.NewBuffer(make([]byte, 0, usualFileSize))
+	_, err := buffer.ReadFrom(io.LimitReader(r, maxFileSize+1))
+	if buffer.Len() > maxFileSize {
 		err = &fs.PathError{Op: "read", Path: path, Err: errors.New("a rules file may hold at most 16 MiB")}
 	}
-	return string(text), err
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), buffer.String())
+	return text, err
 }

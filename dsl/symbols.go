@@ -47,7 +47,7 @@ func (l *Library) Symbols() []Symbol {
 func (l *Library) Diagnostic(at Pos, length int, format string, args ...any) *diag.Error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	f := l.files[location{name: at.File}.identity()]
+	f := l.files[location{name: at.File}.identity(l.directory)]
 	if f == nil {
 		f = l.files[location{at.File, true}]
 	}
