@@ -128,7 +128,7 @@ func (p *plan) inferGeneric(op mir.Opcode, i int, info mir.RegInfo, sources []so
 			info.Bank = p.Function().Reg(s.Reg).Bank
 		}
 	}
-	if info.Type == 0 {
+	if info.Type == 0 && info.Class == 0 {
 		return mir.RegInfo{}
 	}
 	return info
