@@ -90,7 +90,9 @@ func (c Compiler) compile(ctx context.Context, name, input string, spec target.S
 		return "", errors.New(strings.ReplaceAll(err.Error(), "<stdin>", name))
 	}
 	if c.options.Warnings != nil {
-		fmt.Fprint(c.options.Warnings, strings.ReplaceAll(warnings, "<stdin>", name))
+		// llc repeats a complaint about a flag for every subtarget that it makes.
+		lines := slices.Collect(strings.Lines(strings.ReplaceAll(warnings, "<stdin>", name)))
+		fmt.Fprint(c.options.Warnings, strings.Join(slices.Compact(lines), ""))
 	}
 	return output, nil
 }
