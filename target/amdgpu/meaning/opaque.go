@@ -10,7 +10,7 @@ import (
 )
 
 // opaque makes each result an uninterpreted function of the sources: of the lane's own,
-// unless the instruction is convergent. One that may load reads target.Hidden there.
+// unless the instruction is convergent. One that may load or has side effects reads target.Hidden there.
 func (b *builder) opaque() {
 	traits := b.traits()
 	b.meaning.Opaque = b.opaqueName()
@@ -18,21 +18,39 @@ func (b *builder) opaque() {
 	if traits&(mir.MayStore|mir.SideEffects|mir.Call|mir.Return) != 0 {
 		b.show(func(o *mir.Operand) bool { return o.Kind != mir.BlockKind && o.Kind != mir.IntrinsicKind })
 	}
+	fromOutside := traits&(mir.MayLoad|mir.SideEffects|mir.Call) != 0
 	digest := b.digest()
-	switch {
-	case traits&(mir.MayLoad|mir.SideEffects|mir.Call) != 0 && !b.isInvariant():
+	if fromOutside && !b.isInvariant() {
 		digest = term.Apply("history", 64, digest, b.input(target.Place{Kind: target.History, Bits: 64}))
-	case traits&mir.Convergent != 0 && traits&mir.MayLoad == 0:
-		digest = term.Apply("wave", 64, digest, b.firstActive(digest), b.exec(), term.Lane())
+	}
+	// A waterfall loop may run a load or a call in several turns.
+	if traits&(mir.Convergent|mir.MayLoad|mir.Call) == mir.Convergent {
+		digest = term.Apply("wave", 64, digest, b.firstActive(digest), b.exec())
+	}
+	switch intrinsic, _ := isa.FindIntrinsic(b.intrinsic()); {
+	case intrinsic.Uniform:
+		digest = b.firstActive(digest)
+	case intrinsic.Divergent, traits&mir.Generic == 0 && traits&(mir.Convergent|mir.SideEffects) != 0 && !b.isScalar():
+		digest = term.Apply("lane", 64, digest, term.Lane())
 	}
 	for i := range b.in.Operands {
 		if o := b.operand(i); o.IsReg() && o.IsDef() {
-			b.opaqueResult(i, digest, traits&mir.MayLoad != 0)
+			b.opaqueResult(i, digest, fromOutside)
 		}
 	}
 	if traits&mir.Branch != 0 && b.blockOperand() >= 0 {
 		b.jump(term.Or(term.Bool(traits&mir.Barrier != 0), b.firstActive(term.Bit(digest, 0))))
 	}
+}
+
+// isScalar reports whether all results are in scalar registers.
+func (b *builder) isScalar() bool {
+	for i := range b.in.Operands {
+		if b.operand(i).IsDef() && b.bankOf(i) != isa.SGPRBank {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *builder) traits() mir.Traits {

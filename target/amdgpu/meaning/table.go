@@ -19,7 +19,9 @@ type operation func(b *builder, x []value) value
 // table maps intrinsics, and opcodes without the words for their encoding, to definitions.
 type table map[string]definition
 
-var definitions = sync.OnceValue(func() table {
+var definitions = sync.OnceValue(newTable)
+
+func newTable() table {
 	t := make(table, 2048)
 	t.integers()
 	t.bitOperations()
@@ -33,7 +35,7 @@ var definitions = sync.OnceValue(func() table {
 	t.controlFlow()
 	t.memory()
 	return t
-})
+}
 
 // define gives a definition to each of the space-separated names.
 func (t table) define(names string, d definition) {

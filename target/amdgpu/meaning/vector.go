@@ -21,7 +21,7 @@ const (
 // types returns the words of an opcode's name that are types, such as F32 and U24.
 func types(name string) (words []string) {
 	for word := range strings.SplitSeq(name, "_") {
-		if len(word) == 3 && strings.Contains("BIUF", word[:1]) && word[1] >= '1' && word[1] <= '6' {
+		if len(word) > 1 && strings.Contains("BIUF", word[:1]) && strings.Trim(word[1:], "0123456789") == "" {
 			words = append(words, word)
 		}
 	}
@@ -52,7 +52,7 @@ func (b *builder) vector(op operation) {
 		return
 	}
 	bits := b.width(0)
-	if strings.HasSuffix(resultType(b.name), "16") && !strings.Contains(b.name, "_PK") {
+	if strings.HasSuffix(resultType(b.name), "16") && !strings.Contains(b.name, "_PK") && b.name != "V_SAD_U16" {
 		bits = 16
 	}
 	result := b.perform(op, bits, x)
