@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"sync"
 
 	"rwc/dsl"
 	"rwc/mir"
@@ -63,7 +64,11 @@ func (r *Rules) Stream(ctx context.Context, out io.Writer, name string, in io.Re
 		go newWorker(r, &options).serve(ctx, queued)
 	}
 	// The rules are parsed while the file is being read.
-	for _, pass := range options.Passes {
+	certain := options.Passes
+	if certain == nil {
+		certain = []dsl.Pass{dsl.Peephole, dsl.Combine}
+	}
+	for _, pass := range certain {
 		if _, err := r.Of(pass); err != nil {
 			return nil, err
 		}
@@ -84,17 +89,22 @@ func (r *Rules) Stream(ctx context.Context, out io.Writer, name string, in io.Re
 	}
 }
 
-// task is one document on its way through. Its buffers are used again.
+// task is one document on its way through.
 type task struct {
 	doc  mir.Document
 	done chan struct{}
 
 	err, unfinished, firstUnknown error
-	output, trace                 []byte
+	trace                         []byte
+	output                        *[]byte // from outputs
 	fired                         []firing
 	unknown                       int
 	changed                       bool
 }
+
+// outputs holds buffers for printed functions. Were each task to keep its own,
+// all would grow to the size of the largest function.
+var outputs = sync.Pool{New: func() any { return new([]byte) }}
 
 type firing struct {
 	rule  *dsl.Rule
@@ -110,7 +120,7 @@ func readTasks(ctx context.Context, reader *mir.Reader, idle <-chan *task, queue
 		case <-ctx.Done():
 			return
 		}
-		*t = task{done: t.done, output: t.output[:0], fired: t.fired[:0]}
+		*t = task{done: t.done, fired: t.fired[:0]}
 		doc, err := reader.Next()
 		t.doc, t.err = doc, err
 		inOrder <- t
@@ -163,6 +173,7 @@ func (t *task) deliver(out io.Writer, summary *Summary, options *StreamOptions) 
 			return err
 		}
 	}
-	_, err = out.Write(t.output)
+	_, err = out.Write(*t.output)
+	outputs.Put(t.output)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -74,11 +75,13 @@ func (w *worker) handle(t *task) (err error) {
 	}
 	t.changed = len(t.fired) > 0 || f.Props != stage
 
+	t.output = outputs.Get().(*[]byte)
 	if w.options.Diff {
 		name := f.Module.File + ":" + f.Name
-		t.output = append(t.output, udiff.Unified(name, name, before.Body(), f.Body())...)
+		*t.output = append((*t.output)[:0], udiff.Unified(name, name, before.Body(), f.Body())...)
 	} else {
-		t.output = f.AppendTo(t.output)
+		size := len(t.doc.Text) // a guess, which spares most copying
+		*t.output = f.AppendTo(slices.Grow((*t.output)[:0], size+size/4))
 	}
 	if w.options.Validate == nil || before.Body() == f.Body() {
 		return nil

@@ -2,7 +2,6 @@ package mir
 
 import (
 	"encoding/hex"
-	"strconv"
 	"strings"
 )
 
@@ -18,12 +17,7 @@ type IRFunction struct {
 	parameters string
 	// attributes are the text after them, and that of each group it names.
 	attributes []string
-	values     map[string]irValue
-}
-
-type irValue struct {
-	text       string
-	isArgument bool
+	values     *irValues
 }
 
 // IR returns the function's LLVM IR, never nil.
@@ -84,34 +78,9 @@ func (ir *IRFunction) Definition(value string) (text string, isArgument bool) {
 		return "", false
 	}
 	if ir.values == nil {
-		ir.readValues()
+		ir.values = readValues(ir.parameters, ir.module.read(ir.place.body, ir.place.end))
 	}
-	v := ir.values[name]
-	return v.text, v.isArgument
-}
-
-func (ir *IRFunction) readValues() {
-	ir.values = map[string]irValue{}
-	unnamed := 0
-	for rest := ir.parameters; strings.TrimSpace(rest) != ""; {
-		end := unnestedIndex(rest, ",")
-		text := strings.TrimSpace(rest[:end])
-		rest = rest[min(end+1, len(rest)):]
-		name := strconv.Itoa(unnamed)
-		if i := strings.LastIndex(text, " %"); i >= 0 && irNameLength(text[i+2:]) == len(text)-i-2 {
-			name = text[i+2:]
-		}
-		if name == strconv.Itoa(unnamed) {
-			unnamed++
-		}
-		ir.values[name] = irValue{text, true}
-	}
-	for line := range strings.Lines(ir.module.read(ir.place.body, ir.place.end)) {
-		if line, ok := strings.CutPrefix(strings.TrimSpace(line), "%"); ok {
-			n := irNameLength(line)
-			ir.values[line[:n]] = irValue{text: strings.TrimLeft(line[n:], " =")}
-		}
-	}
+	return ir.values.find(name)
 }
 
 // addrSpace works out the address space of a pointer that a memory operand names.

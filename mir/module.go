@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 )
 
 // Module is what a file says outside its machine functions. It is safe for
@@ -50,7 +51,7 @@ func (m *Module) read(start, end int64) string {
 		err = fmt.Errorf("reading the LLVM IR of %s again: %w", m.File, err)
 		m.readError.Store(&err)
 	}
-	return string(text[:n])
+	return unsafe.String(unsafe.SliceData(text), n)
 }
 
 // addRunLine joins a command to the first one if that ended in a backslash.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
@@ -101,8 +102,12 @@ func (r *Reader) open() error {
 			return err
 		}
 	}
-	if bytes.IndexByte(r.pending, 0) >= 0 {
-		return &diag.Error{File: r.module.File, Message: "this is a binary file, not MIR text"}
+	if i := bytes.IndexByte(r.pending, 0); i >= 0 {
+		line := 1 + bytes.Count(r.pending[:i], []byte("\n"))
+		return &diag.Error{File: r.module.File, Line: line, Message: "there is a NUL byte here: this is not MIR text"}
+	}
+	if first, _, _ := bytes.Cut(r.pending, []byte("\n")); bytes.Count(first, []byte("\r")) > 1 {
+		return &diag.Error{File: r.module.File, Line: 1, Message: "lines end in a bare carriage return: save the file with LF or CRLF"}
 	}
 	return nil
 }
@@ -223,5 +228,8 @@ func (r *Reader) runLines(comments string) string {
 func (d Document) errorAt(offset, length int, format string, args ...any) *diag.Error {
 	err := diag.At(d.Module.File, d.Text, offset, length, format, args...)
 	err.Line += d.Line - 1
+	if c, _ := utf8.DecodeRuneInString(d.Text[min(offset, len(d.Text)):]); c > '~' || c < '\t' || c == '\x1b' {
+		err.WithNote("the character there is %U", c) // such as a no-break space, pasted from a web page
+	}
 	return err
 }

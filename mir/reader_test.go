@@ -81,7 +81,8 @@ func TestErrors(t *testing.T) {
 	body := func(lines string) string { return "---\nname: f\nbody: |\n  bb.0:\n    " + lines + "\n" }
 	for text, want := range map[string]string{
 		"":                                  "0:0: there is no MIR in this input",
-		"BC\xc0\xde\x00":                    "0:0: this is a binary file, not MIR text",
+		"BC\xc0\xde\x00":                    "1:0: there is a NUL byte here: this is not MIR text",
+		"---\rname: f\r":                    "1:0: lines end in a bare carriage return: save the file with LF or CRLF",
 		"define void @f() {\n}\n":           "1:1: expected a machine function, starting with `name:`",
 		"---\nbody: |\n":                    "2:1: this function has no `name:`",
 		"name: f\nname: g\n":                "2:1: this function already has `name:`; is a `---` line missing?",

@@ -53,6 +53,10 @@ func keepUserSGPRPadding(info string) (string, bool) {
 	if !found || !strings.Contains(info, "isEntryFunction: true") || strings.Contains(info, "firstKernArgPreloadReg") {
 		return info, false
 	}
+	// A dump that prints defaults yet lacks the count is from a release that would refuse these keys.
+	if strings.Contains(info, "gdsSize:         0") && !strings.Contains(info, "numKernargPreloadSGPRs") {
+		return info, false
+	}
 	line, _, _ := strings.Cut(after, "\n")
 	_, number, _ := strings.Cut(line, "'$sgpr")
 	number, _, _ = strings.Cut(number, "'")
