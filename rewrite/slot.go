@@ -92,7 +92,7 @@ func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
 		return
 	}
 	value := flow.Constant{Value: c.Signed(), Bits: 64}.Cut(p.flow.OperandBits(in.Op, s.index)).Value
-	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm {
+	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm && in.Op != mir.RegSequence {
 		if o, ok := p.Processor().Immediate(in.Op, s.index, value); ok {
 			if from.At != nil && from.Kind == mir.ImmKind && c.Bits == s.bits && c.Bits <= 32 {
 				// Both spellings of a negative number are common; keep the one found.
@@ -156,10 +156,14 @@ func (p *plan) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 		}
 	}
 	if c, ok := p.flow.Constant(v); ok && !p.describe(in).Is(mir.Generic) {
-		movable := s.movable
+		movable, registers := s.movable, len(s.options)
 		p.offerNumber(s, in, source{Value: flow.Value{Operand: mir.Imm(int64(c.Signed()))}})
 		if movable.IsReg() && p.pass.Lowers() {
 			s.movable = movable
+		}
+		if p.pass == dsl.Combine && len(s.options) > registers && p.flow.CountUses(v, p.root, 2) == 1 {
+			// The immediate makes the move needless.
+			s.options[0], s.options[registers] = s.options[registers], s.options[0]
 		}
 	}
 }

@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"rwc/mir"
@@ -31,10 +32,20 @@ func (p *processor) Cost(f *mir.Function, in *mir.Instr) target.Cost {
 	if d.Is(mir.Meta) {
 		return target.Cost{}
 	}
-	return target.Cost{Cycles: p.cycles(d), Instrs: 1, Bytes: p.encodingBytes(f, d, in) + p.literalBytes(d, in.Operands)}
+	return target.Cost{Cycles: p.cycles(d) + p.crossing(f, d, in), Instrs: 1, Bytes: p.encodingBytes(f, d, in) + p.literalBytes(d, in.Operands)}
 }
 
 func (p *processor) cycles(d *isa.Instr) int { return max(1, p.gpu.Latency(d)) }
+
+// crossing is the one cycle added to LLVM's model. From GFX10 a scalar instruction
+// that reads a vector instruction's result also waits for that to be written back.
+func (p *processor) crossing(f *mir.Function, d *isa.Instr, in *mir.Instr) int {
+	fromVectorUnit := func(o mir.Operand) bool {
+		def := f.Def(o.Reg)
+		return !o.IsDef() && def != nil && def.Op != mir.UnknownOpcode && isa.Describe(def.Op).In(isa.VALU)
+	}
+	return int(onlyIf(p.gpu.Generation >= 10 && d.In(isa.SALU) && slices.ContainsFunc(in.Operands, fromVectorUnit), 1))
+}
 
 // plainCost is the cost of count instructions without literals.
 func (p *processor) plainCost(op mir.Opcode, count int) target.Cost {
@@ -51,7 +62,7 @@ func (p *processor) copyCost(f *mir.Function, in *mir.Instr) (cost target.Cost) 
 			continue
 		}
 		fromBank, dwords := target.RegBank(p, f, from.Reg), (target.RegBits(p, f, from)+31)/32
-		fixed := to.IsPhysical() && from.IsPhysical() && to.Reg != from.Reg
+		fixed := to.IsPhysical() && from.IsPhysical() && to.Reg != from.Reg || in.Op == mir.RegSequence && p.isSharedConstant(f, from.Reg)
 		switch {
 		case fromBank == 0 || toBank == 0:
 		case p.IsPerLane(fromBank) || p.IsPerLane(toBank):
@@ -63,6 +74,17 @@ func (p *processor) copyCost(f *mir.Function, in *mir.Instr) (cost target.Cost) 
 		}
 	}
 	return cost
+}
+
+// isSharedConstant reports whether r holds a constant for several readers, so that
+// a tuple of which it is a piece needs a move of its own.
+func (p *processor) isSharedConstant(f *mir.Function, r mir.Reg) bool {
+	def := f.Def(r)
+	if def == nil || f.NumUses(r) < 2 {
+		return false
+	}
+	source, ok := p.Move(f, def)
+	return ok && def.Operands[source].IsImm()
 }
 
 // wideMoveCost is the cost of a pseudo that becomes the move whole if that can
