@@ -8,9 +8,12 @@ import (
 	"rwc/mir"
 )
 
-// reuseDistance is how far above the position an instruction is looked for. One
-// further away would keep its register busy for longer than it is worth.
-const reuseDistance = 48
+// How far above the position an instruction is looked for. One further away would keep
+// its register busy for longer than it is worth, and vector registers are the scarcer.
+const (
+	vectorReuseDistance = 48
+	scalarReuseDistance = 512
+)
 
 // reuse turns each draft that repeats an instruction nearby into a copy of that
 // one's result, since llc looks for common subexpressions no more after the combines.
@@ -34,7 +37,8 @@ func (p *plan) reuse() {
 // givesOneValue reports whether drafts[d] is a computation of which only the first result matters.
 func (p *plan) givesOneValue(d int) bool {
 	in := p.drafts[d]
-	if in.Op <= mir.Bundle || p.describe(in).Is(ordered|mir.Terminator|mir.Generic) || in.NumDefs() == 0 || !in.Operands[0].IsVirtual() {
+	if in.Op <= mir.Bundle && in.Op != mir.RegSequence || p.describe(in).Is(ordered|mir.Terminator|mir.Generic) ||
+		in.NumDefs() == 0 || !in.Operands[0].IsVirtual() {
 		return false
 	}
 	return !slices.ContainsFunc(in.Operands[1:], func(o mir.Operand) bool {
@@ -45,34 +49,57 @@ func (p *plan) givesOneValue(d int) bool {
 	})
 }
 
+// findTwin looks in the position's block and, for a scalar, in those that dominate it.
 func (p *plan) findTwin(draft *mir.Instr) *mir.Instr {
-	distance := 0
-	for in := p.position.Prev; in != nil && distance < reuseDistance; in = in.Prev {
-		if in.Op == draft.Op && p.isTwin(in, draft) {
+	isVector, distance := p.flow.DependsOnLanes(draft), scalarReuseDistance
+	if isVector {
+		distance = vectorReuseDistance
+	}
+	for b, in := p.position.Block, p.position.Prev; distance > 0; {
+		switch {
+		case in == nil:
+			if b = p.Function().Dominators().Immediate(b); b == nil || isVector {
+				return nil
+			}
+			in = b.Last
+			continue
+		case in.Op == draft.Op && p.isTwin(in, draft) && (!isVector || p.flow.SameExec(in, p.position)):
 			return in
+		case !in.IsDebug():
+			distance--
 		}
-		if !in.IsDebug() {
-			distance++
-		}
+		in = in.Prev
 	}
 	return nil
 }
 
 func (p *plan) isTwin(in, draft *mir.Instr) bool {
-	if in.Flags != draft.Flags || len(in.Operands) != len(draft.Operands) || !in.Operands[0].IsVirtual() || slices.Contains(p.replaced, in) {
+	if in.Flags != draft.Flags || len(in.Operands) != len(draft.Operands) || slices.Contains(p.replaced, in) ||
+		!in.Operands[0].IsVirtual() || p.bankOf(in.Operands[0]) != p.bankOf(draft.Operands[0]) ||
+		p.flow.Bits(in.Operands[0]) != p.flow.Bits(draft.Operands[0]) {
 		return false
 	}
 	for i, o := range in.Operands {
-		wanted := draft.Operands[i]
+		wanted := p.reused(draft.Operands[i])
 		switch {
 		case o.IsDef():
-		case !o.IsReg() || !wanted.IsReg():
-			if o != wanted {
+		case o.IsReg() && wanted.IsReg():
+			if p.isTemp(wanted) || !p.flow.Same(flow.ValueOf(in, i), flow.Value{Operand: wanted, At: p.position}, p.position) {
 				return false
 			}
-		case o.Reg != wanted.Reg || o.Sub != wanted.Sub || o.Is(mir.Undef) || !p.flow.Unchanged(mir.Use(o.Reg), in, p.position):
+		case o != wanted:
 			return false
 		}
 	}
 	return true
+}
+
+// reused is what the operand o copies, if that is a temporary which a draft copies whole.
+func (p *plan) reused(o mir.Operand) mir.Operand {
+	if p.isTemp(o) && o.Sub == 0 {
+		if d := p.lastDraftWriting(o); d >= 0 && p.drafts[d].Op == mir.COPY {
+			return p.drafts[d].Operands[1]
+		}
+	}
+	return o
 }
