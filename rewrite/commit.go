@@ -165,7 +165,7 @@ func (p *plan) extend(r read) {
 	if r.draft == len(p.drafts) {
 		end = p.root.Next
 	}
-	if r.Is(mir.Undef) || r.At == end || r.IsPhysical() && p.Processor().IsReserved(r.Reg) {
+	if r.Is(mir.Undef) || r.At == end && !r.isNew || r.IsPhysical() && p.Processor().IsReserved(r.Reg) {
 		return
 	}
 	def, _ := p.flow.OnlyDef(r.Reg)

@@ -14,7 +14,7 @@ import (
 func (p *plan) doom() {
 	if p.expansion.ConditionOut != dsl.ConditionFree && p.expansion.ConditionIn != nil && p.lastDraftWriting(p.condition()) < 0 {
 		// The flag is handed on as it is, which is a read after the last draft.
-		p.reads = append(p.reads, read{flow.Value{Operand: p.condition(), At: p.conditionPoint()}, len(p.drafts)})
+		p.reads = append(p.reads, read{Value: flow.Value{Operand: p.condition(), At: p.conditionPoint()}, draft: len(p.drafts)})
 	}
 	p.doomed = append(p.doomed, p.replaced...)
 	p.doomSources()

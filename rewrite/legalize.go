@@ -44,7 +44,7 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 	}
 	for j := range slots {
 		if chosen := slots[j].chosen; chosen.At != nil && chosen.IsReg() && slots[j].move == nil && !p.isTemp(in.Operands[slots[j].index]) {
-			p.reads = append(p.reads, read{chosen, len(p.drafts)})
+			p.reads = append(p.reads, read{Value: chosen, draft: len(p.drafts)})
 		}
 	}
 	for i, result := range results {
@@ -235,7 +235,7 @@ func (p *plan) readPhysical(o mir.Operand) *Refusal {
 			return refuse(Changed, "the replacement reads %s, which the pattern does not", p.regName(o))
 		}
 	}
-	p.reads = append(p.reads, read{flow.Value{Operand: o, At: at}, last})
+	p.reads = append(p.reads, read{Value: flow.Value{Operand: o, At: at}, draft: last})
 	return nil
 }
 

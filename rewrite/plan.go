@@ -51,6 +51,8 @@ type plan struct {
 type read struct {
 	flow.Value
 	draft int
+	// isNew says that the matched code did not read it at that place.
+	isNew bool
 }
 
 // output is a result of a replaced instruction that the drafts provide.

@@ -29,7 +29,7 @@ func (p *plan) reuse() {
 			existing := mir.Use(twin.Operands[0].Reg)
 			p.drafts[d] = p.Function().NewInstr(mir.COPY, mir.Result(in.Operands[0].Reg), existing)
 			p.reads = slices.DeleteFunc(p.reads, func(r read) bool { return r.draft == d })
-			p.reads = append(p.reads, read{flow.Value{Operand: existing, At: p.position}, d})
+			p.reads = append(p.reads, read{Value: flow.Value{Operand: existing, At: p.position}, draft: d, isNew: true})
 		}
 	}
 }
