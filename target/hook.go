@@ -77,7 +77,9 @@ type Arg struct {
 // Premise is what a Fact may speak of.
 type Premise struct {
 	Processor Processor
-	Answer    *term.Term
+	// Function has the header and the declarations, but not the code.
+	Function *mir.Function
+	Answer   *term.Term
 	// Args are one lane's values; nil for words, lists and values past 64 bits.
 	Args []*term.Term
 	// Words has the arguments that are words, at their places.

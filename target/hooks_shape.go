@@ -23,7 +23,7 @@ func shapeHooks() []*Hook {
 		},
 		{
 			Name: "compares", Doc: "Whether the root is a generic compare with that predicate, as in compares(eq).",
-			Params: []Param{{Name: "predicate", Kind: Word}}, Result: Bool,
+			Params: []Param{{Name: "predicate", Kind: Word}}, Result: Bool, Reads: ReadsShapes,
 			Ask: func(s Site, a []Arg) uint64 {
 				return Answer(slices.ContainsFunc(s.Root().Operands, func(o mir.Operand) bool {
 					return o.Kind == mir.PredicateKind && mir.Predicate(o.Imm).Name() == a[0].Word

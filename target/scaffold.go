@@ -20,10 +20,9 @@ type Mode struct {
 // Scaffold has opcodes for plain jobs. Their sources are 32 bits wide, unless they are lane masks.
 type Scaffold struct {
 	Scalar, Vector Unit
-	// MaskAnd takes two lane masks and MaskMove one.
-	MaskAnd, MaskMove mir.Opcode
-	// Select takes its first source if the condition flag is set, and BranchIf jumps if it is.
-	Select, BranchIf mir.Opcode
+	MaskMove       mir.Opcode
+	// The selects take their first source if the condition flag is set, and BranchIf jumps if it is.
+	Select, MaskSelect, BranchIf mir.Opcode
 	// End takes a zero, and shows its implicit operands to the outside.
 	End mir.Opcode
 }

@@ -8,6 +8,15 @@ func And(a, b *Term) *Term {
 	return withIdentity(OpAnd, Mask(64), a, b)
 }
 
+// All holds if every one of the booleans does.
+func All(conditions ...*Term) *Term {
+	all := Bool(true)
+	for _, cond := range conditions {
+		all = And(all, cond)
+	}
+	return all
+}
+
 // Or is bitwise, and so logical on booleans.
 func Or(a, b *Term) *Term {
 	if ones := Mask(64); a.Is(ones) || b.Is(ones) {

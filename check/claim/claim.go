@@ -33,6 +33,10 @@ type Claim struct {
 
 	// Operands has what each line of the sketch reads, by operand.
 	Operands [][]Value
+	// Inputs has the values of the sketch's operands that no line defines.
+	Inputs map[mir.Operand]Value
+	// Replaced are the sketch's registers that get new values.
+	Replaced []mir.Reg
 	// Physical has the values that physical registers hold before the pattern.
 	Physical map[mir.Reg]Value
 	// Facts are the premises that the answers of hooks bring.

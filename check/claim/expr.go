@@ -29,6 +29,8 @@ func (m *machine) eval(e *dsl.Expr) *term.Term {
 type question struct {
 	args   []target.Arg
 	values []*term.Term
+	// operands are the arguments that are one operand each.
+	operands []binding
 	// open indexes the numbers that are not constant, and are missing from args.
 	open []int
 }
@@ -41,6 +43,7 @@ func (m *machine) question(call *dsl.Call) question {
 		switch call.Hook.Params[i].Kind {
 		case target.Value:
 			if b := m.sources(&written.Operand); len(b) == 1 {
+				q.operands = append(q.operands, b[0])
 				if arg.Operand = b[0].Operand; b[0].value.Bits() > 0 && b[0].value.Bits() <= 64 {
 					q.values[i] = b[0].value.Term()
 				}
@@ -94,7 +97,7 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 		answer = m.newValue(Answer, hook.Name, bits, false).Term()
 	}
 	if m.answers[key] = answer; hook.Fact != nil {
-		fact := hook.Fact(target.Premise{Processor: m.Processor, Answer: answer, Args: q.values, Words: words, Exec: m.exec()})
+		fact := hook.Fact(target.Premise{Processor: m.Processor, Function: m.Func, Answer: answer, Args: q.values, Words: words, Exec: m.exec()})
 		if m.Varies(fact) {
 			fact = term.Implies(m.active(), fact)
 		}
@@ -129,7 +132,12 @@ func (m *machine) hookOperand(call *dsl.Call) []binding {
 	hook, q := call.Hook, m.question(call)
 	if len(q.open) == 0 && (hook.Reads != target.ReadsCode || len(q.args) == 0) {
 		o, ok := hook.Operand(m.site(), q.args)
+		whole := slices.IndexFunc(q.operands, func(b binding) bool { return b.Reg == o.Reg && b.Sub == 0 })
 		switch {
+		case ok && o.IsVirtual():
+			if whole >= 0 {
+				return []binding{{o, m.part(q.operands[whole].value, o.Sub), q.operands[whole].isNew}}
+			}
 		case ok && (o.IsPhysical() || hook.Reads != target.ReadsCode):
 			return []binding{m.exact(o)}
 		case hook.Reads != target.ReadsCode:

@@ -32,6 +32,7 @@ func (m *machine) stateGoals() {
 				text = fmt.Sprintf("%s[%d]", text, i)
 			}
 			if now[i].Operand != o {
+				m.Replaced = append(m.Replaced, o.Reg)
 				m.aimAtResult(text, o, now[i])
 			}
 		}

@@ -63,7 +63,7 @@ type name struct {
 
 func newMachine(s *sketch.Sketch, decisions []bool) *machine {
 	m := &machine{
-		Claim:  &Claim{Lanes: s.Processor.Lanes(), Physical: map[mir.Reg]Value{}},
+		Claim:  &Claim{Lanes: s.Processor.Lanes(), Inputs: map[mir.Operand]Value{}, Physical: map[mir.Reg]Value{}},
 		Sketch: s, decisions: decisions,
 		names: make([]name, len(s.Expansion.Names)), answers: map[string]*term.Term{}, results: map[mir.Reg]Value{},
 	}
@@ -87,7 +87,7 @@ func (m *machine) state() {
 		m.stateGoals()
 	}
 	if m.stopped() {
-		m.Goals = nil
+		m.Goals, m.Replaced = nil, nil
 	}
 }
 

@@ -16,7 +16,6 @@ import (
 // the engine makes sure that they amount to, and gives the names their values.
 func (m *machine) runPattern() {
 	flag := m.Processor.Condition()
-	inputs := map[mir.Operand]Value{}
 	for i := range m.Lines {
 		line := &m.Lines[i]
 		delete(m.written, flag)
@@ -26,7 +25,7 @@ func (m *machine) runPattern() {
 		before := m.written[flag]
 		operands := make([]Value, len(line.Operands))
 		for j := line.NumDefs(); j < len(line.Holes); j++ {
-			operands[j] = m.matchedOperand(line, j, inputs)
+			operands[j] = m.matchedOperand(line, j)
 		}
 		m.Operands = append(m.Operands, operands)
 		if i == len(m.Lines)-1 {
@@ -42,20 +41,20 @@ func (m *machine) runPattern() {
 	for slot, operands := range m.Names {
 		for _, o := range operands {
 			if m.Expansion.Names[slot].Kind != dsl.NumberName {
-				m.names[slot].operands = append(m.names[slot].operands, binding{Operand: o, value: m.valueOf(o, inputs)})
+				m.names[slot].operands = append(m.names[slot].operands, binding{Operand: o, value: m.valueOf(o)})
 			}
 		}
 	}
 }
 
-func (m *machine) valueOf(o mir.Operand, inputs map[mir.Operand]Value) Value {
+func (m *machine) valueOf(o mir.Operand) Value {
 	if v, ok := m.results[o.Reg]; ok {
 		return v
 	}
-	return inputs[o]
+	return m.Inputs[o]
 }
 
-func (m *machine) matchedOperand(line *sketch.Line, j int, inputs map[mir.Operand]Value) Value {
+func (m *machine) matchedOperand(line *sketch.Line, j int) Value {
 	o, hole := line.Operands[j], line.Holes[j]
 	whole := o
 	whole.Sub = 0
@@ -64,11 +63,11 @@ func (m *machine) matchedOperand(line *sketch.Line, j int, inputs map[mir.Operan
 		return m.matchedNumber(line, j)
 	case hole.Kind == dsl.ExactHole, o.Kind == mir.PredicateKind:
 		return exactValue(o)
-	case m.valueOf(whole, inputs) != nil:
+	case m.valueOf(whole) != nil:
 	case line.Roles[j] == sketch.Field:
-		inputs[whole] = Value{m.newField(line, j)}
+		m.Inputs[whole] = Value{m.newField(line, j)}
 	case !o.IsReg():
-		inputs[whole] = m.newValue(Input, hole.Text, 64, false)
+		m.Inputs[whole] = m.newValue(Input, hole.Text, 64, false)
 	default:
 		text := hole.Text
 		if hole.Kind == dsl.ValueHole {
@@ -76,9 +75,9 @@ func (m *machine) matchedOperand(line *sketch.Line, j int, inputs map[mir.Operan
 		} else if hole.Kind == dsl.ListHole {
 			text = fmt.Sprintf("%s[%d]", m.Expansion.Names[hole.Slot].Text, o.Reg.Index()-m.Names[hole.Slot][0].Reg.Index())
 		}
-		inputs[whole] = m.newValue(Input, text, m.width(whole), m.storage(o) == target.PerLane)
+		m.Inputs[whole] = m.newValue(Input, text, m.width(whole), m.storage(o) == target.PerLane)
 	}
-	return m.part(m.valueOf(whole, inputs), o.Sub)
+	return m.part(m.valueOf(whole), o.Sub)
 }
 
 func (m *machine) part(v Value, sub mir.SubReg) Value {

@@ -59,7 +59,9 @@ func (s *Sketch) chooseFlags(desc *mir.Desc, mem *mir.MemOperand) {
 	}
 	flags := [...]mir.MemFlags{0, mir.Volatile, mir.Atomic, mir.Invariant}
 	s.choose(len(flags), func(answer int) bool {
-		mem.Flags = direction | flags[answer]
+		if mem.Flags, mem.Ordering = direction|flags[answer], ""; flags[answer] == mir.Atomic {
+			mem.Ordering = "monotonic"
+		}
 		return flags[answer] != mir.Invariant || direction == mir.Loads
 	}).general = always
 }

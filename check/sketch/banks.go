@@ -52,7 +52,7 @@ func (s *Sketch) bankOptions(c *cell, asked bool) []mir.Bank {
 	case !c.group.typed || s.needsClass(c):
 		return []mir.Bank{s.bankNamed("vgpr"), s.scalarBank()}
 	case s.isBanked() || asked:
-		return []mir.Bank{s.bankNamed("vgpr"), s.scalarBank(), s.bankNamed("vcc")}
+		return []mir.Bank{s.bankNamed("vgpr"), s.scalarBank(), s.Processor.LaneMaskBank()}
 	}
 	return []mir.Bank{0}
 }
@@ -73,7 +73,7 @@ func (s *Sketch) declare(c *cell, bank mir.Bank) bool {
 	p, info := s.Processor, s.Func.Reg(c.reg)
 	*info = mir.RegInfo{Bank: bank, Type: c.group.shape}
 	if c.group.typed && !s.needsClass(c) {
-		return bank != s.bankNamed("vcc") || info.Type == mir.Scalar(1)
+		return bank != s.Processor.LaneMaskBank() || info.Type == mir.Scalar(1)
 	}
 	class := p.ClassFor(bank, info.Type.Bits())
 	if stated := c.stated().Class; stated != 0 && p.ClassBank(stated) == bank {
@@ -106,7 +106,7 @@ func (s *Sketch) isWellBanked(line *Line) bool {
 	if len(line.Holes) == 0 || isIntrinsic(desc) || !desc.Is(mir.Generic) && line.Op > mir.Bundle {
 		return true
 	}
-	scalar, mask := s.scalarBank(), s.bankNamed("vcc")
+	scalar, mask := s.scalarBank(), s.Processor.LaneMaskBank()
 	conditions := conditionOperands(desc)
 	first := s.bankAt(line, 0)
 	for i := range line.Holes {

@@ -21,11 +21,11 @@ func (p *processor) Scaffold() *target.Scaffold {
 			Bank: isa.VGPRBank, First: isa.MustReg("vgpr0"), Words: 256,
 			And: op("V_AND_B32_e32"), Or: op("V_OR_B32_e32"), Less: op("V_CMP_LT_U32_e64"),
 		},
-		MaskAnd: op("S_AND_B64"), MaskMove: scalarMove64,
+		MaskSelect: op("S_CSELECT_B64"), MaskMove: scalarMove64,
 		Select: op("S_CSELECT_B32"), BranchIf: op("S_CBRANCH_SCC1"), End: op("S_ENDPGM"),
 	}
 	if p.Lanes() == 32 {
-		s.MaskAnd, s.MaskMove = s.Scalar.And, scalarMove32
+		s.MaskSelect, s.MaskMove = s.Select, scalarMove32
 	}
 	return s
 }

@@ -1,0 +1,105 @@
+package instance
+
+import (
+	"maps"
+	"slices"
+
+	"rwc/mir"
+	"rwc/target"
+)
+
+// isSelected reports whether the code names SCC and EXEC, which generic code leaves implicit.
+func (b *builder) isSelected() bool {
+	return !b.sketch.Expansion.Rule.Pass.Lowers() && !b.p.Describe(b.sketch.Root().Op).Is(mir.Generic)
+}
+
+// disturb puts before a matched instruction something that the engine must notice.
+func (b *builder) disturb() {
+	if b.style != Hostile || b.jumpedTo != nil {
+		return
+	}
+	if b.oneIn(3 * len(b.sketch.Lines)) {
+		b.fallThrough()
+	}
+	if !b.isSelected() {
+		return
+	}
+	switch b.random.IntN(4 + 3*len(b.sketch.Lines)) {
+	case 0:
+		b.compare(&b.scaffold.Scalar, b.random.Uint64N(2))
+	case 1:
+		b.readCondition(false)
+	case 2:
+		b.narrowExec()
+	case 3:
+		b.restoreExec()
+	case 4:
+		b.overwrite()
+	}
+}
+
+// fallThrough goes on in a new block.
+func (b *builder) fallThrough() {
+	next := b.f.NewBlock(b.block)
+	b.f.AddEdge(b.block, next, mir.UnknownProbability)
+	b.block = next
+}
+
+// readCondition makes SCC show, through a select or a branch.
+func (b *builder) readCondition(atEnd bool) {
+	if atEnd && b.hostile(4) {
+		b.fallThrough()
+	}
+	if atEnd && b.hostile(4) {
+		b.jumpedTo = b.f.NewBlock(nil)
+		b.emit(b.scaffold.BranchIf, b.jumpedTo.Operand())
+		return
+	}
+	b.show(b.define(b.classed(b.scaffold.Scalar.Bank, wordBits), b.scaffold.Select, mir.Imm(1), mir.Imm(0)))
+}
+
+func (b *builder) narrowExec() {
+	mask, exec := b.classed(b.p.LaneMaskBank(), 1), b.p.Exec()
+	if !b.savedExec.IsReg() {
+		b.savedExec = b.define(mask, mir.COPY, mir.Use(exec))
+	}
+	// A move, unlike an AND, leaves SCC alone.
+	fewer := b.define(mask, b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, 1)...)
+	b.emit(b.scaffold.MaskMove, mir.Result(exec), fewer)
+}
+
+func (b *builder) restoreExec() {
+	if b.savedExec.IsReg() && b.jumpedTo == nil {
+		b.emit(b.scaffold.MaskMove, mir.Result(b.p.Exec()), b.savedExec)
+		b.savedExec = mir.Operand{}
+	}
+}
+
+// overwrite gives a register of the pattern a second definition, as code that has left SSA may.
+func (b *builder) overwrite() {
+	defined := slices.DeleteFunc(slices.Sorted(maps.Values(b.regs)), func(r mir.Reg) bool { return b.f.Def(r) == nil })
+	if len(defined) > 0 {
+		r := defined[b.random.IntN(len(defined))]
+		b.emit(mir.COPY, mir.Result(r), b.Argument(*b.f.Reg(r)))
+	}
+}
+
+// disguised may pass a value through a copy, or through part of a wider register.
+func (b *builder) disguised(o mir.Operand) mir.Operand {
+	info, bits := *b.f.Reg(o.Reg), target.RegBits(b.p, b.f, o)
+	if !b.hostile(6) || b.jumpedTo != nil {
+		return o
+	}
+	bank := b.bankOf(info)
+	switch {
+	case info.Class == 0 || info.Type != 0:
+		return b.define(info, mir.COPY, o)
+	case bits != wordBits || b.oneIn(2):
+		return b.define(b.classed(bank, bits), mir.COPY, o)
+	}
+	halves, half := []mir.Operand{o, b.Argument(b.classed(bank, wordBits))}, b.random.IntN(2)
+	halves[0], halves[half] = halves[half], halves[0]
+	pair := b.sequence(b.classed(bank, 2*wordBits), halves...)
+	pair.Sub, _ = b.p.SubRegAt(half*wordBits, wordBits)
+	return pair
+}
