@@ -158,11 +158,13 @@ func (p *Parser) resolveBlocks() {
 	if p.blocks.others != nil {
 		p.renumberBlocks()
 	}
-	for _, edge := range p.successors {
-		id, _ := p.blocks.index(edge.number)
-		f.AddEdge(edge.from, f.Block(id), edge.probability)
-	}
+	// Edges are added block by block, which gives predecessors llc's order.
+	listed := p.successors
 	for i, b := range f.Blocks {
+		for ; len(listed) > 0 && listed[0].from == b; listed = listed[1:] {
+			id, _ := p.blocks.index(listed[0].number)
+			f.AddEdge(b, f.Block(id), listed[0].probability)
+		}
 		if !p.listsSuccessors[i] {
 			for _, succ := range f.impliedSuccessors(i) {
 				f.AddEdge(b, succ, UnknownProbability)

@@ -60,11 +60,8 @@ func (l *lowering) mergeEscapingConditions() {
 			widest[r] = escape.Cycle
 		}
 	}
-	// Any order is right. llc's is that of a hash table with 64 buckets.
-	bucket := func(r mir.Reg) int { return r.Index() * 37 % 64 }
-	slices.SortStableFunc(conditions, func(a, b mir.Reg) int { return bucket(a) - bucket(b) })
 	merged := map[mir.Reg]mir.Reg{}
-	for _, r := range conditions {
+	for _, r := range inHashOrder(conditions) {
 		b, cycle := l.f.Def(r).Block, widest[r]
 		merged[r] = l.newMask()
 		mask := l.newVariable()
@@ -81,4 +78,21 @@ func (l *lowering) mergeEscapingConditions() {
 			l.replaceRead(escape.User, escape.Reg, with)
 		}
 	}
+}
+
+// inHashOrder puts registers in the order in which llc happens to merge them,
+// that of a small hash table. Any order would be right.
+func inHashOrder(regs []mir.Reg) []mir.Reg {
+	table := make([]mir.Reg, max(64, 2*len(regs)))
+	if len(regs) < 3 {
+		table = table[:4]
+	}
+	for _, r := range regs {
+		i := r.Index() * 37
+		for table[i%len(table)] != mir.NoReg {
+			i++
+		}
+		table[i%len(table)] = r
+	}
+	return slices.DeleteFunc(table, func(r mir.Reg) bool { return r == mir.NoReg })
 }
