@@ -15,9 +15,9 @@ type Flow struct {
 	Func      *mir.Function
 	Processor target.Processor
 
-	indexes  map[*mir.Block][]*accessIndex
-	liveIn   map[mir.Reg][]bool
-	versions map[mir.Reg][]version
+	indexes   map[*mir.Block][]*accessIndex
+	liveIn    map[mir.Reg][]bool
+	histories []*history
 }
 
 // Reset starts the analysis of f afresh.
@@ -32,7 +32,11 @@ func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 	for _, index := range fl.indexes[b] {
 		index.add(in, fl.AccessOf(in, mir.Use(index.reg)))
 	}
-	fl.forgetVersions(in)
+	for _, h := range fl.histories {
+		if fl.writesPhysical(in, h.reg) {
+			h.add(in)
+		}
+	}
 }
 
 // Erase removes in from its block.
@@ -40,7 +44,11 @@ func (fl *Flow) Erase(in *mir.Instr) {
 	for _, index := range fl.indexes[in.Block] {
 		index.remove(in)
 	}
-	fl.forgetVersions(in)
+	for _, h := range fl.histories {
+		if fl.writesPhysical(in, h.reg) {
+			h.remove(in)
+		}
+	}
 	fl.Func.Erase(in)
 }
 

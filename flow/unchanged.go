@@ -1,6 +1,10 @@
 package flow
 
-import "rwc/mir"
+import (
+	"slices"
+
+	"rwc/mir"
+)
 
 // Unchanged reports whether place holds the same just before a and just before
 // b. One of them must dominate the other.
@@ -8,18 +12,21 @@ func (fl *Flow) Unchanged(place mir.Operand, a, b *mir.Instr) bool {
 	if def, _ := fl.OnlyDef(place.Reg); def != nil {
 		return fl.defined(def, a) && fl.defined(def, b)
 	}
-	if a.Block == b.Block {
-		if b.Before(a) {
-			a, b = b, a
-		}
-		return !fl.writtenBetween(place, a, b)
+	if place.Reg.IsPhysical() && fl.Processor.IsReserved(place.Reg) {
+		return fl.history(place.Reg).unchanged(fl.Func, a, b)
 	}
-	return place.Reg.IsPhysical() && fl.Processor.IsReserved(place.Reg) && fl.versionAt(place.Reg, a) == fl.versionAt(place.Reg, b)
+	if a.Block != b.Block {
+		return false
+	}
+	if b.Before(a) {
+		a, b = b, a
+	}
+	return !fl.writtenBetween(place, a, b)
 }
 
 // SameExec reports whether the same lanes are active at a and at b.
 func (fl *Flow) SameExec(a, b *mir.Instr) bool {
-	return fl.Unchanged(mir.Use(fl.Processor.Exec()), a, b)
+	return fl.history(fl.Processor.Exec()).unchanged(fl.Func, a, b)
 }
 
 // defined reports whether def, which dominates some use in the same block as
@@ -43,6 +50,15 @@ func (fl *Flow) writtenBetween(place mir.Operand, a, b *mir.Instr) bool {
 	return write != nil && !write.Before(a)
 }
 
+// history lists the writes of a reserved register such as EXEC, which are few
+// and asked about often.
+type history struct {
+	reg mir.Reg
+	// Both are indexed by block. entries is worked out on the first question across blocks.
+	writes  [][]*mir.Instr
+	entries []version
+}
+
 // version names a register's value by the write that made it, or by the block
 // on whose entry several values meet. As in SSA, two points with one version,
 // of which one dominates the other, see the same value.
@@ -51,32 +67,82 @@ type version struct {
 	merge *mir.Block
 }
 
-func (fl *Flow) versionAt(r mir.Reg, in *mir.Instr) version {
-	if write := fl.LastWrite(mir.Use(r), in.Prev); write != nil {
-		return version{write: write}
-	}
-	if fl.versions[r] == nil {
-		if fl.versions == nil {
-			fl.versions = map[mir.Reg][]version{}
+func (fl *Flow) history(r mir.Reg) *history {
+	for _, h := range fl.histories {
+		if h.reg == r {
+			return h
 		}
-		fl.versions[r] = fl.entryVersions(r)
 	}
-	return fl.versions[r][in.Block.ID]
+	h := &history{reg: r, writes: make([][]*mir.Instr, len(fl.Func.Blocks))}
+	for _, b := range fl.Func.Blocks {
+		for in := b.First; in != nil; in = in.Next {
+			if fl.writesPhysical(in, r) {
+				h.writes[b.ID] = append(h.writes[b.ID], in)
+			}
+		}
+	}
+	fl.histories = append(fl.histories, h)
+	return h
 }
 
-// entryVersions makes one pass in reverse post-order. A cycle keeps the version
-// that enters it unless something inside writes r.
-func (fl *Flow) entryVersions(r mir.Reg) []version {
-	f := fl.Func
-	entry, exit := make([]version, len(f.Blocks)), make([]version, len(f.Blocks))
-	cycles := f.Cycles()
-	writtenIn := map[*mir.Cycle]bool{}
+// writesPhysical is AccessOf(in, r)&Writes, quick for the many instructions that
+// write no physical register.
+func (fl *Flow) writesPhysical(in *mir.Instr, r mir.Reg) bool {
+	for i := range in.Operands {
+		if o := &in.Operands[i]; o.IsDef() && o.IsPhysical() || o.Kind == mir.RegMaskKind {
+			return fl.AccessOf(in, mir.Use(r))&Writes != 0
+		}
+	}
+	return in.Op == mir.UnknownOpcode
+}
+
+// place is the number of writes before in, in its block.
+func (h *history) place(in *mir.Instr) int {
+	i, _ := slices.BinarySearchFunc(h.writes[in.Block.ID], in, func(write, in *mir.Instr) int {
+		if write.Before(in) {
+			return -1
+		}
+		return 1
+	})
+	return i
+}
+
+func (h *history) add(in *mir.Instr) {
+	h.writes[in.Block.ID], h.entries = slices.Insert(h.writes[in.Block.ID], h.place(in), in), nil
+}
+
+func (h *history) remove(in *mir.Instr) {
+	i := h.place(in)
+	h.writes[in.Block.ID], h.entries = slices.Delete(h.writes[in.Block.ID], i, i+1), nil
+}
+
+func (h *history) unchanged(f *mir.Function, a, b *mir.Instr) bool {
+	if a.Block == b.Block {
+		return h.place(a) == h.place(b)
+	}
+	if h.entries == nil {
+		h.findEntries(f)
+	}
+	return h.after(a.Block, h.place(a)) == h.after(b.Block, h.place(b))
+}
+
+// after is the version that follows the first n writes of b.
+func (h *history) after(b *mir.Block, n int) version {
+	if n == 0 {
+		return h.entries[b.ID]
+	}
+	return version{write: h.writes[b.ID][n-1]}
+}
+
+// findEntries makes one pass in reverse post-order. A cycle keeps the version
+// that enters it unless something inside writes the register.
+func (h *history) findEntries(f *mir.Function) {
+	h.entries = make([]version, len(f.Blocks))
+	cycles, writtenIn := f.Cycles(), map[*mir.Cycle]bool{}
 	for _, b := range f.Blocks {
-		entry[b.ID] = version{merge: b}
-		if exit[b.ID].write = fl.LastWrite(mir.Use(r), b.Last); exit[b.ID].write != nil {
-			for c := cycles.Innermost(b); c != nil && !writtenIn[c]; c = c.Parent {
-				writtenIn[c] = true
-			}
+		h.entries[b.ID] = version{merge: b}
+		for c := cycles.Innermost(b); len(h.writes[b.ID]) > 0 && c != nil && !writtenIn[c]; c = c.Parent {
+			writtenIn[c] = true
 		}
 	}
 	visited := make([]bool, len(f.Blocks))
@@ -84,30 +150,17 @@ func (fl *Flow) entryVersions(r mir.Reg) []version {
 		var incoming version
 		agree := b != f.Blocks[0]
 		for _, pred := range b.Preds {
-			switch c := cycles.Innermost(b); {
+			switch c, exit := cycles.Innermost(b), h.after(pred, len(h.writes[pred.ID])); {
 			case !visited[pred.ID]:
 				agree = agree && c != nil && c.Contains(pred) && !writtenIn[c] && c.IsReducible()
 			case incoming == version{}:
-				incoming = exit[pred.ID]
-			case incoming != exit[pred.ID]:
+				incoming = exit
+			case incoming != exit:
 				agree = false
 			}
 		}
-		if agree {
-			entry[b.ID] = incoming
-		}
-		if exit[b.ID].write == nil {
-			exit[b.ID] = entry[b.ID]
-		}
-		visited[b.ID] = true
-	}
-	return entry
-}
-
-func (fl *Flow) forgetVersions(edited *mir.Instr) {
-	for r := range fl.versions {
-		if fl.AccessOf(edited, mir.Use(r))&Writes != 0 {
-			delete(fl.versions, r)
+		if visited[b.ID] = true; agree {
+			h.entries[b.ID] = incoming
 		}
 	}
 }
