@@ -57,7 +57,7 @@ func (p *Parser) parseOpaque() string {
 }
 
 // referenceKinds are the words between "%" and "." that start no register.
-var referenceKinds = [...]string{"bb.", "subreg.", "stack.", "fixed-stack.", "const.", "jump-table.", "ir-block.", "ir."}
+var referenceKinds = [...]string{"bb.", "subreg.", "stack.", "fixed-stack.", "jump-table.", "ir-block.", "ir."}
 
 func (p *Parser) atRegister() bool {
 	switch p.peek() {
@@ -73,6 +73,10 @@ func (p *Parser) atRegister() bool {
 }
 
 func isReference(text string) bool {
+	// Without a number, it is a part of a register called %const.
+	if rest, ok := strings.CutPrefix(text, "const."); ok {
+		return isDigit(rest[0])
+	}
 	for _, kind := range referenceKinds {
 		if strings.HasPrefix(text, kind) {
 			return true

@@ -8,7 +8,6 @@ package equiv
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -110,6 +109,7 @@ type comparison struct {
 	// tracked is before with undefined bits followed. It runs only to see whether they excuse a mismatch.
 	tracked    *interp.Machine
 	samePaths  bool
+	opaque     [2]map[string]bool
 	difference *Difference
 }
 
@@ -152,20 +152,19 @@ func (c *comparison) try(inputs interp.Inputs, limit int) (outcome, string) {
 	return differed, ""
 }
 
-// unmatchedOpaque lists the opaque operations that only one function ran, if they could account
-// for a mismatch. An effect that was only dropped, or only added, is a difference whatever it is.
+// unmatchedOpaque lists the opaque operations that only one function has, if they could account for
+// a mismatch. One without results that was merely dropped or added is a difference, whatever it does.
 func (c *comparison) unmatchedOpaque() []string {
-	sides := [2]map[string]bool{maps.Collect(c.tracked.Opaque()), maps.Collect(c.after.Opaque())}
 	var names [2][]string
-	computes := false
-	for i, side := range sides {
-		for name, isEvent := range side {
-			if _, ok := sides[1-i][name]; !ok && !c.mentions(1-i, name) {
-				names[i], computes = append(names[i], name), computes || !isEvent
+	replaceable := c.first.Props&mir.Selected != c.second.Props&mir.Selected
+	for side, run := range [...]*interp.Machine{c.tracked, c.after} {
+		for name, in := range run.Opaque() {
+			if !c.mentions(1-side, name) {
+				names[side], replaceable = append(names[side], name), replaceable || in.NumDefs() > 0
 			}
 		}
 	}
-	if !computes && (names[0] == nil || names[1] == nil) {
+	if !replaceable && (names[0] == nil || names[1] == nil) {
 		return nil
 	}
 	return slices.Sorted(slices.Values(slices.Concat(names[0], names[1])))
@@ -173,13 +172,13 @@ func (c *comparison) unmatchedOpaque() []string {
 
 // mentions reports whether function 0 or 1 has the opaque operation anywhere.
 func (c *comparison) mentions(side int, name string) bool {
-	f := [...]*mir.Function{c.first, c.second}[side]
-	for in := range f.Instrs() {
-		if c.processor.Meaning(f, in).Opaque == name {
-			return true
+	if f := [...]*mir.Function{c.first, c.second}[side]; c.opaque[side] == nil {
+		c.opaque[side] = map[string]bool{}
+		for in := range f.Instrs() {
+			c.opaque[side][c.processor.Meaning(f, in).Opaque] = true
 		}
 	}
-	return false
+	return c.opaque[side][name]
 }
 
 func sameGraph(a, b *mir.Function) bool {

@@ -52,12 +52,11 @@ func (m *Machine) noteOpaque(s *step) {
 	m.opaque[s.meaning.Opaque] = s
 }
 
-// Opaque yields the names of the operations without a meaning that the run met,
-// and whether each is an Event.
-func (m *Machine) Opaque() iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
+// Opaque yields the names of the operations without a meaning that the run met, each with an instruction.
+func (m *Machine) Opaque() iter.Seq2[string, *mir.Instr] {
+	return func(yield func(string, *mir.Instr) bool) {
 		for name, s := range m.opaque {
-			if s.lastRun == m.runs && !yield(name, s.meaning.Visible) {
+			if s.lastRun == m.runs && !yield(name, s.in) {
 				return
 			}
 		}

@@ -91,7 +91,7 @@ func (b *builder) show(chosen func(o *mir.Operand) bool) {
 	for i := range b.in.Operands {
 		if b.isSource(i) && chosen(b.operand(i)) {
 			for _, place := range placesOf(i, b.width(i)) {
-				b.meaning.Shown = append(b.meaning.Shown, target.Output{Place: place, Value: b.piece(place)})
+				b.meaning.Shown = append(b.meaning.Shown, target.Output{Place: place, Value: b.asTaken(i, b.piece(place))})
 			}
 		}
 	}
@@ -106,7 +106,9 @@ func (b *builder) digest() value {
 		case b.desc != nil && b.takesLaneMask(i):
 			sources[i] = whole(term.LaneBit(b.read(i)))
 		default:
-			sources[i] = b.readLane(i)
+			for _, p := range b.readLane(i) {
+				sources[i] = append(sources[i], part{value: b.asTaken(i, p.value)})
+			}
 		}
 	}
 	digest := hashOf(b.meaning.Opaque, sources)
