@@ -56,7 +56,8 @@ func (m *Module) read(start, end int64) string {
 
 // addRunLine joins a command to the first one if that ended in a backslash.
 func (m *Module) addRunLine(command string) {
-	if start, continues := strings.CutSuffix(m.RunLine, `\`); continues || !m.isTest {
+	const longest = 4096 // keeps joining cheap
+	if start, continues := strings.CutSuffix(m.RunLine, `\`); continues && len(start) < longest || !m.isTest {
 		m.RunLine = start + strings.Clone(command)
 	}
 	m.isTest = true

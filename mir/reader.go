@@ -49,6 +49,7 @@ type readerPlace uint8
 const (
 	atStart readerPlace = iota
 	inModule
+	afterModule
 	amongFunctions
 	inTrailer
 )
@@ -174,7 +175,7 @@ func (r *Reader) next() (Document, error) {
 		doc.Text = strings.ReplaceAll(raw, "\r\n", "\n")
 	}
 	r.pending, r.line = r.pending[end.size:], r.line+end.lines
-	if r.place != amongFunctions && r.place != inTrailer {
+	if r.place <= inModule {
 		r.module.keep(raw)
 	}
 	if r.place != inModule {
@@ -183,7 +184,7 @@ func (r *Reader) next() (Document, error) {
 	}
 	r.indexer.add(raw)
 	if end.closed || r.atEOF {
-		r.place = amongFunctions
+		r.place = afterModule
 		r.indexer.endFunction()
 	}
 	if r.module.isTest {
@@ -195,9 +196,10 @@ func (r *Reader) next() (Document, error) {
 // classify tells a function from what may surround it.
 func (r *Reader) classify(doc Document) (Document, error) {
 	content := documentContent(doc.Text)
+	runLines := r.readRunLines(doc.Text[:content.offset])
 	switch {
 	case r.place != inTrailer && content.text == "":
-		doc.Text = r.runLines(doc.Text)
+		doc.Text = runLines
 	case r.place != inTrailer && content.isMapping(), hasBody(doc.Text):
 		r.place, doc.IsFunction = amongFunctions, true
 	case r.place == atStart:
@@ -209,9 +211,9 @@ func (r *Reader) classify(doc Document) (Document, error) {
 	return doc, nil
 }
 
-// runLines returns the RUN lines among the comments that open the file.
-func (r *Reader) runLines(comments string) string {
-	if r.place != atStart {
+// readRunLines returns the RUN lines among comments that precede the first function.
+func (r *Reader) readRunLines(comments string) string {
+	if r.place >= amongFunctions {
 		return ""
 	}
 	var kept strings.Builder

@@ -71,6 +71,13 @@ func TestLongInputFromAPipeOrAFile(t *testing.T) {
 	}
 }
 
+func TestRunLineIsFoundBeforeTheFirstFunction(t *testing.T) {
+	const run = "# RUN: llc\n"
+	for _, before := range []string{run, run + "---\n", "---\n" + run, "--- |\n...\n" + run + "---\n"} {
+		same(t, "llc", parse(t, before+"name: f\n").Module.RunLine)
+	}
+}
+
 func TestReadFailureIsReported(t *testing.T) {
 	broken := errors.New("the disk is gone")
 	_, err := mir.NewReader("in.mir", io.MultiReader(strings.NewReader("name: f\n"), iotest.ErrReader(broken))).Next()

@@ -26,20 +26,25 @@ func Mend(f *mir.Function) {
 // widenImplicitVCC spells the opcode's own VCC operands $vcc. In wave32 llc
 // prints $vcc_lo, but its reader insists on $vcc and narrows it afterwards.
 func widenImplicitVCC(in *mir.Instr) {
-	for i := len(in.Operands) - 1; i >= 0 && in.Operands[i].Is(mir.Implicit); i-- {
-		o := &in.Operands[i]
-		if o.Reg != isa.VCCLo || in.Op == mir.UnknownOpcode {
+	for _, role := range [...]mir.RegFlags{mir.Implicit, mir.Implicit | mir.Def} {
+		var narrow *mir.Operand
+		wide := false
+		for i := len(in.Operands) - 1; i >= 0 && in.Operands[i].Is(mir.Implicit); i-- {
+			if o := &in.Operands[i]; o.Flags&(mir.Implicit|mir.Def) == role {
+				if wide = wide || o.Reg == isa.VCC; o.Reg == isa.VCCLo {
+					narrow = o
+				}
+			}
+		}
+		if narrow == nil || wide || in.Op == mir.UnknownOpcode {
 			continue
 		}
 		own := isa.Describe(in.Op).ImplicitUses
-		if o.IsDef() {
+		if narrow.IsDef() {
 			own = isa.Describe(in.Op).ImplicitDefs
 		}
-		present := func(other mir.Operand) bool {
-			return other.Reg == isa.VCC && other.Is(mir.Implicit) && other.IsDef() == o.IsDef()
-		}
-		if slices.Contains(own, isa.VCC) && !slices.ContainsFunc(in.Operands, present) {
-			o.Reg = isa.VCC
+		if slices.Contains(own, isa.VCC) {
+			narrow.Reg = isa.VCC
 		}
 	}
 }
