@@ -97,6 +97,33 @@ func (r *Rules) Find(name string) (*dsl.Rule, error) {
 	return nil, cmp.Or(err, fmt.Errorf("the rule `%s` is disabled", name))
 }
 
+// LoweringFor lists the rules with which to lower code in order to test some of r's:
+// r's own of the same passes, and for the regbank pass then the shipped ones that it builds on.
+func (r *Rules) LoweringFor(tested []*dsl.Rule) ([]*dsl.Rule, error) {
+	passes := []dsl.Pass{}
+	for _, rule := range tested {
+		if rule.Pass.Lowers() {
+			passes = append(passes, rule.Pass)
+		}
+	}
+	if !slices.Contains(passes, dsl.RegBank) {
+		return r.InPasses(passes)
+	}
+	own, err := r.InPasses(append(passes, dsl.Divergence))
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := LoadRules()
+	if err != nil {
+		return nil, err
+	}
+	base, err := shipped.InPasses([]dsl.Pass{dsl.Divergence, dsl.RegBank})
+	return append(own, slices.DeleteFunc(base, func(rule *dsl.Rule) bool {
+		_, missing := r.library.PassOf(rule.Name)
+		return missing == nil
+	})...), err
+}
+
 // Options say what to run on a function. The zero value takes the GPU from the
 // file and runs the passes of each function's stage.
 type Options struct {

@@ -48,7 +48,7 @@ type Result struct {
 
 // NewResult returns a result with no verdict yet.
 func NewResult(rule *dsl.Rule) Result {
-	return Result{Rule: rule.Name, Pass: rule.Pass, Position: rule.Pos.String(), Expansions: len(rule.Expansions)}
+	return Result{Rule: rule.Name, Pass: rule.Pass, Position: rule.Pos.String(), Expansions: len(rule.Alternatives())}
 }
 
 // Detail is one line on what backs the verdict.

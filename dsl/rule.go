@@ -51,6 +51,18 @@ type Rule struct {
 	Table *Table
 }
 
+// Alternatives lists the rule's expansions, or those of its table's rows.
+func (r *Rule) Alternatives() []*Expansion {
+	if r.Table == nil {
+		return r.Expansions
+	}
+	rows := make([]*Expansion, len(r.Table.Rows))
+	for i, row := range r.Table.Rows {
+		rows[i] = &row.Expansion
+	}
+	return rows
+}
+
 // Expansion is one flat pattern with its guards and its replacement.
 type Expansion struct {
 	Rule *Rule

@@ -101,3 +101,16 @@ func (t *Term) Has(op Op) (found bool) {
 	Walk(func(part *Term) { found = found || part.Op == op }, t)
 	return found
 }
+
+// Fingerprint is a hash of t's structure.
+func Fingerprint(t *Term) uint64 {
+	hashes := map[*Term]uint64{}
+	Walk(func(part *Term) {
+		h := Mix(Mix(uint64(part.Op), uint64(part.Bits)), part.Value)
+		for _, arg := range part.Args {
+			h = Mix(h, hashes[arg])
+		}
+		hashes[part] = h
+	}, t)
+	return hashes[t]
+}

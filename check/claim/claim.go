@@ -39,8 +39,8 @@ type Claim struct {
 	Replaced []mir.Reg
 	// Physical has the values that physical registers hold before the pattern.
 	Physical map[mir.Reg]Value
-	// Facts are the premises that the answers of hooks bring.
-	Facts []*term.Term
+	// BitFacts are the premises that come of hooks which answer with a number, such as known bits.
+	BitFacts []*term.Term
 }
 
 // Variable is something that a claim holds for all values of.

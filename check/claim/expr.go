@@ -101,8 +101,9 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 		if m.Varies(fact) {
 			fact = term.Implies(m.active(), fact)
 		}
-		m.Facts = append(m.Facts, fact)
-		m.assume(fact)
+		if m.assume(fact); bits > 1 {
+			m.BitFacts = append(m.BitFacts, fact)
+		}
 	}
 	return answer
 }

@@ -54,6 +54,8 @@ type Result struct {
 	// Reached counts those of the first function's Blocks that such trials ran.
 	Reached int `json:"blocksReached"`
 	Blocks  int `json:"blocks"`
+	// Ran tells which, by their IDs.
+	Ran []bool `json:"-"`
 	// Reason says why the verdict is Unknown.
 	Reason     string      `json:"reason,omitempty"`
 	Difference *Difference `json:"difference,omitempty"`
@@ -63,7 +65,7 @@ type Result struct {
 func Compare(p target.Processor, before, after *mir.Function, options Options) Result {
 	c := newComparison(p, before, after)
 	s := newSearch(p, before, after, options)
-	result := Result{Blocks: len(before.Blocks)}
+	result := Result{Blocks: len(before.Blocks), Ran: s.reached}
 	doubted := false
 	for s.next() {
 		verdict, reason := c.try(&s.inputs, s.limit)

@@ -82,7 +82,7 @@ func (b *builder) asksAboutCode() bool {
 
 // forcedBits finds the bits of an input that the hooks' answers say are 0 and 1.
 func (b *builder) forcedBits(value claim.Value) (zeros, ones uint64) {
-	if len(value) != 1 || len(b.claim.Facts) == 0 {
+	if len(value) != 1 || len(b.claim.BitFacts) == 0 {
 		return 0, 0
 	}
 	input := value[0]
@@ -92,7 +92,7 @@ func (b *builder) forcedBits(value claim.Value) (zeros, ones uint64) {
 			return v
 		}
 		return v.Like(b.values[v.Value])
-	})(b.oneLane(term.All(b.claim.Facts...)))
+	})(b.oneLane(term.All(b.claim.BitFacts...)))
 	found := b.values[input.Value] & term.Mask(input.Bits)
 	for bit := range input.Bits {
 		if facts.Eval(func(int) uint64 { return found ^ 1<<bit }) == 0 {

@@ -114,7 +114,9 @@ func (p *proof) result() check.Result {
 		}
 		types, result.Lengths, obstacle = union(types, o.types), union(result.Lengths, o.lengths), cmp.Or(obstacle, o.obstacle)
 	}
-	if result.Reason == "" && result.Covered == 0 {
+	if p.rule.Table != nil {
+		result.Reason = "a bank table has no replacement to prove; rwc fuzz tests it"
+	} else if result.Reason == "" && result.Covered == 0 {
 		result.Reason = whyNever(p.rule, obstacle)
 	}
 	if result.Verdict = check.Unproved; result.Reason == "" {

@@ -71,6 +71,7 @@ func rootCommand() *cli.Command {
 			checkCommand(),
 			fmtCommand(),
 			lspCommand(),
+			fuzzCommand(),
 			proveCommand(),
 			versionCommand(),
 		},

@@ -4,6 +4,7 @@ import (
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
 	"rwc/target/amdgpu/meaning"
+	"rwc/term"
 )
 
 func modeHooks() []*target.Hook {
@@ -26,6 +27,9 @@ func modeHook(state string, on bool) *target.Hook {
 			f := s.Function()
 			entry := f.Blocks[0].First
 			return target.Answer(meaning.Mode(f, a[0].Word) == on && entry != nil && s.Unchanged(isa.Mode, entry, s.Root()))
+		},
+		Fact: func(p target.Premise) *term.Term {
+			return term.Implies(p.Answer, term.Bool(meaning.Mode(p.Function, p.Words[0]) == on))
 		},
 	}
 }

@@ -1,0 +1,108 @@
+package fuzz
+
+import (
+	"errors"
+	"slices"
+
+	"rwc/check/equiv"
+	"rwc/dsl"
+	"rwc/mir"
+	"rwc/rewrite"
+)
+
+// trial is one run of the engine on a sample, and one comparison. It changes
+// nothing, and gives the same outcome every time.
+type trial struct {
+	sample
+	engine  *rewrite.Engine
+	passes  []dsl.Pass
+	options rewrite.Options
+	inputs  equiv.Options
+}
+
+// firing is a rewrite, and the line of its root in the sample.
+type firing struct {
+	expansion *dsl.Expansion
+	line      int32
+}
+
+// outcome is what a trial gives.
+type outcome struct {
+	after *mir.Function
+	fired []firing
+	// unfinished says that a lowering pass gave up.
+	unfinished bool
+}
+
+// loopRewrites is how many rewrites are tested of rules that never stop, as they may when cost is ignored.
+const loopRewrites = 4
+
+// rewrite runs the engine. If limit is not zero, the outcome is as it was after that many rewrites.
+func (t *trial) rewrite(limit int) (o outcome) {
+	f := t.function.Clone()
+	options := t.options
+	options.OnRewrite = func(done *rewrite.Rewrite) {
+		if o.after == nil {
+			if o.fired = append(o.fired, firing{done.Expansion, done.Root.Line}); len(o.fired) == limit {
+				o.after = f.Clone()
+			}
+		}
+	}
+	err := t.engine.NewRewriter(options).Run(f, t.processor, t.passes)
+	if _, loops := errors.AsType[*rewrite.Loop](err); loops && limit == 0 {
+		return t.rewrite(loopRewrites)
+	}
+	switch {
+	case o.after != nil:
+	case err != nil:
+		return outcome{after: t.function, unfinished: true}
+	default:
+		o.after = f
+	}
+	return o
+}
+
+func (t *trial) compare(after *mir.Function) equiv.Result {
+	return equiv.Compare(t.processor, t.function, after, t.inputs)
+}
+
+// difference is what the trial shows to be wrong, or nil.
+func (t *trial) difference() *equiv.Difference {
+	if o := t.rewrite(0); len(o.fired) > 0 {
+		return t.compare(o.after).Difference
+	}
+	return nil
+}
+
+// judge compares an outcome with the sample, and reports whether they ran alike.
+func (j *job) judge(t *trial, o outcome) bool {
+	result := t.compare(o.after)
+	switch result.Verdict {
+	case equiv.Different:
+		j.tally.fail(t.blame(o, j.index))
+	case equiv.Unknown:
+		for _, fired := range o.fired {
+			j.tally.obstruct(fired.expansion.Rule, obstacle{j.index, notCompared, "it fired, but " + result.Reason})
+		}
+	default:
+		ran := map[int32]bool{}
+		for in := range t.function.Instrs() {
+			ran[in.Line] = result.Ran[in.Block.ID]
+		}
+		for _, fired := range o.fired {
+			if ran[fired.line] || !slices.Contains(result.Ran, false) {
+				j.tally.count(fired.expansion)
+			}
+		}
+	}
+	return result.Verdict == equiv.Same
+}
+
+// alone returns an engine that has one expansion, or the table that has that row.
+func alone(e *dsl.Expansion) *rewrite.Engine {
+	only := *e.Rule
+	if only.Table == nil {
+		only.Expansions = []*dsl.Expansion{e}
+	}
+	return rewrite.ForRules(&only)
+}
