@@ -23,9 +23,6 @@ type cover struct {
 
 // covers reports whether general matches, and passes its guards, wherever special does.
 func (l *linter) covers(general *matcher.Variant, special *dsl.Expansion) bool {
-	if len(general.Pattern) > len(special.Pattern) {
-		return false
-	}
 	c := cover{l.target, general, special, map[int]int{}, map[dsl.Slot]referent{}}
 	if !c.instruction(len(general.Pattern)-1, len(special.Pattern)-1) {
 		return false
@@ -53,6 +50,11 @@ func (c *cover) instruction(general, special int) bool {
 		if needsUnread && sh.Kind != dsl.AnyHole || !c.shape(gh.Shape, sh.Shape) || !c.hole(gh, sh, referentOf(sh, special, i)) {
 			return false
 		}
+	}
+	if !slices.EqualFunc(g.Handed, s.Handed[:min(len(g.Handed), len(s.Handed))], func(a, b dsl.Handover) bool {
+		return a.Reg == b.Reg && c.instruction(a.From, b.From)
+	}) {
+		return false
 	}
 	return g.ConditionFrom < 0 || c.instruction(g.ConditionFrom, s.ConditionFrom)
 }
@@ -90,10 +92,8 @@ func (c *cover) hole(general, special *dsl.Hole, r referent) bool {
 	case general.Sub != special.Sub:
 		r.key += fmt.Sprint(".", special.Sub)
 	}
-	if known, ok := c.names[general.Slot]; ok {
-		if known.key != r.key {
-			return false
-		}
+	if known, ok := c.names[general.Slot]; ok && known.key != r.key {
+		return false
 	}
 	c.names[general.Slot] = r
 	return general.From < 0 || c.instruction(general.From, special.From)
@@ -106,10 +106,10 @@ func isChoosier(t target.Target, e, other *dsl.Expansion) bool {
 		return true
 	}
 	harmless := slices.Clone(t.Describe(e.Root().Opcode).ImplicitDefs)
-	for _, step := range emits(other.Steps, true) {
+	for _, step := range emits(other) {
 		harmless = append(harmless, t.Describe(step.Opcode).ImplicitDefs...)
 	}
-	for _, step := range emits(e.Steps, true) {
+	for _, step := range emits(e) {
 		if slices.ContainsFunc(t.Describe(step.Opcode).ImplicitDefs, func(r mir.Reg) bool { return !slices.Contains(harmless, r) }) {
 			return true
 		}

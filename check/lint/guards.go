@@ -25,8 +25,12 @@ func (l *linter) impossibleGuard(rule *dsl.Rule) *diag.Error {
 	if culprits == nil {
 		return nil
 	}
+	return l.reportGuards(culprits, "rule `"+rule.Name+"` never fires")
+}
+
+func (l *linter) reportGuards(culprits []dsl.Expr, consequence string) *diag.Error {
 	last := culprits[len(culprits)-1]
-	finding := l.at(last.Pos, len(last.Text), "this guard can never hold, so rule `%s` never fires", rule.Name)
+	finding := l.at(last.Pos, len(last.Text), "this guard can never hold, so %s", consequence)
 	for _, other := range culprits[:len(culprits)-1] {
 		finding.WithNoteAt(l.at(other.Pos, len(other.Text), "it contradicts this one"))
 	}
