@@ -53,10 +53,14 @@ func (fl *Flow) Erase(in *mir.Instr) {
 }
 
 // Allocated reports whether values live in physical registers.
-func (fl *Flow) Allocated() bool { return fl.Func.Props&mir.NoVRegs != 0 }
+// Generic code may have none and yet be far from that stage.
+func (fl *Flow) Allocated() bool {
+	props := fl.Func.Props
+	return props&mir.NoVRegs != 0 && props&(mir.Legalized|mir.Selected) != mir.Legalized
+}
 
 // InSSA reports whether values live in virtual registers that are defined once.
-func (fl *Flow) InSSA() bool { return fl.Func.Props&(mir.SSA|mir.NoVRegs) == mir.SSA }
+func (fl *Flow) InSSA() bool { return fl.Func.Props&mir.SSA != 0 && !fl.Allocated() }
 
 // OnlyDef returns the instruction that defines all of r, if nothing else writes r.
 func (fl *Flow) OnlyDef(r mir.Reg) (def *mir.Instr, result int) {

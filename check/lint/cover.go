@@ -98,21 +98,3 @@ func (c *cover) hole(general, special *dsl.Hole, r referent) bool {
 	c.names[general.Slot] = r
 	return general.From < 0 || c.instruction(general.From, special.From)
 }
-
-// isChoosier reports whether the engine may refuse e for the sake of a live
-// register where it would let other fire.
-func isChoosier(t target.Target, e, other *dsl.Expansion) bool {
-	if e.ConditionOut != other.ConditionOut && other.ConditionOut != dsl.ConditionFree && e.ConditionOut != dsl.ConditionSame {
-		return true
-	}
-	harmless := slices.Clone(t.Describe(e.Root().Opcode).ImplicitDefs)
-	for _, step := range emits(other) {
-		harmless = append(harmless, t.Describe(step.Opcode).ImplicitDefs...)
-	}
-	for _, step := range emits(e) {
-		if slices.ContainsFunc(t.Describe(step.Opcode).ImplicitDefs, func(r mir.Reg) bool { return !slices.Contains(harmless, r) }) {
-			return true
-		}
-	}
-	return false
-}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rwc/check/instance"
 	"rwc/dsl"
 	"rwc/internal/diag"
 	"rwc/matcher"
@@ -87,10 +88,9 @@ func (l *linter) findLoop(rule *dsl.Rule) *loop {
 	for _, e := range suspects {
 		processors := slices.DeleteFunc(slices.Clone(l.processors), func(p target.Processor) bool { return !runsOn(e, p) })
 		for trial := 0; trial < max(2, loopTrials/len(suspects)) && len(processors) > 0; trial++ {
-			if s := draw(e, processors[trial%len(processors)], random); s != nil {
-				if endless, ok := errors.AsType[*rewrite.Loop](s.run(l.engine, false).err); ok {
-					inOrder := slices.DeleteFunc(slices.Clone(l.rules), func(r *dsl.Rule) bool { return !slices.Contains(endless.Rules, r) })
-					return &loop{inOrder, s}
+			if s := draw(e, processors[trial%len(processors)], instance.Plain, random); s != nil {
+				if found := l.loopOn(s, false); found != nil {
+					return found
 				}
 			}
 		}
@@ -98,26 +98,34 @@ func (l *linter) findLoop(rule *dsl.Rule) *loop {
 	return nil
 }
 
+func (l *linter) loopOn(s *sample, ignoreCost bool) *loop {
+	endless, ok := errors.AsType[*rewrite.Loop](s.run(l.engine, ignoreCost).err)
+	if !ok {
+		return nil
+	}
+	return &loop{slices.DeleteFunc(slices.Clone(l.rules), func(r *dsl.Rule) bool { return !slices.Contains(endless.Rules, r) }), s}
+}
+
+func (found *loop) String() string {
+	names := make([]string, len(found.rules))
+	for i, rule := range found.rules {
+		names[i] = "`" + rule.Name + "`"
+	}
+	if len(names) == 1 {
+		return "rule " + names[0] + " keeps rewriting its own result"
+	}
+	return "rules " + strings.Join(names, ", ") + " keep rewriting each other's results"
+}
+
 // reportLoops reports each set of rules once.
 func (l *linter) reportLoops(loops []*loop) (findings []*diag.Error) {
 	seen := map[string]bool{}
 	for _, found := range loops {
-		if found == nil {
+		if found == nil || seen[found.String()] {
 			continue
 		}
-		var names []string
-		for _, rule := range found.rules {
-			names = append(names, "`"+rule.Name+"`")
-		}
-		list := strings.Join(names, ", ")
-		if seen[list] {
-			continue
-		}
-		seen[list] = true
-		finding := l.atRule(found.rules[0], "rewrite loop: rule %s keeps rewriting its own result", list)
-		if len(names) > 1 {
-			finding = l.atRule(found.rules[0], "rewrite loop: rules %s keep rewriting each other's results", list)
-		}
+		seen[found.String()] = true
+		finding := l.atRule(found.rules[0], "rewrite loop: %s", found)
 		for _, other := range found.rules[1:] {
 			finding.WithNoteAt(l.atRule(other, "`%s` is here", other.Name))
 		}

@@ -57,7 +57,7 @@ func (l *linter) alwaysRefused(rule *dsl.Rule) *diag.Error {
 	var example *sample
 	var nearest outcome
 	refusals := 0
-	for s := range l.survey(rule) {
+	for s := range l.survey(rule, instance.Plain) {
 		if s == nil {
 			return nil
 		}
@@ -79,6 +79,9 @@ func (l *linter) alwaysRefused(rule *dsl.Rule) *diag.Error {
 	finding := l.atRule(rule, "the replacement of `%s` is illegal on every GPU", rule.Name)
 	if nearest.refusal == rewrite.Costlier {
 		finding = l.atRule(rule, "rule `%s` never fires: it makes the code no better on any GPU", rule.Name)
+		if found := l.loopOn(example, true); found != nil && slices.Contains(found.rules, rule) {
+			finding.WithNote("but for its cost, it would make a rewrite loop: %s", found)
+		}
 	}
 	return finding.WithNote("%s%s, for example %s", nearest.why, row(example.of), example)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"rwc/check/instance"
 	"rwc/dsl"
 	"rwc/internal/diag"
 	"rwc/matcher"
@@ -48,40 +49,47 @@ func (l *linter) shadows(e *dsl.Expansion, ruleIndex int) (found []*dsl.Expansio
 	return found
 }
 
-// shadowed reports a rule that earlier ones leave nothing to. Their patterns
-// must cover its own, and the engine must take them on every instance: a rule
-// may be meant for where an earlier one is illegal or would clobber SCC.
-func (l *linter) shadowed(index int) *diag.Error {
-	rule := l.rules[index]
-	var earlier []*dsl.Rule
-	isFallback := false
-	for _, e := range rule.Expansions {
+// rivals lists the earlier rules that between them cover every expansion of one, or none.
+func (l *linter) rivals(index int) []*dsl.Rule {
+	covering := map[*dsl.Rule]bool{}
+	for _, e := range l.rules[index].Expansions {
 		shadows := l.shadows(e, index)
 		if shadows == nil {
 			return nil
 		}
-		isFallback = isFallback || !slices.ContainsFunc(shadows, func(s *dsl.Expansion) bool { return !isChoosier(l.target, s, e) })
 		for _, s := range shadows {
-			earlier = append(earlier, s.Rule)
+			covering[s.Rule] = true
 		}
 	}
-	rivals := slices.DeleteFunc(slices.Clone(l.rules[:index]), func(r *dsl.Rule) bool { return !slices.Contains(earlier, r) })
-	together, alone := rewrite.ForRules(append(rivals, rule)...), rewrite.ForRules(rule)
+	return slices.DeleteFunc(slices.Clone(l.rules[:index]), func(r *dsl.Rule) bool { return !covering[r] })
+}
 
+// shadowed reports a rule that earlier ones leave nothing to. Their patterns
+// must cover its own, and the engine must take them on every plain instance,
+// since a rule may be meant for where an earlier one is illegal.
+func (l *linter) shadowed(index int) *diag.Error {
+	rule, rivals := l.rules[index], l.rivals(index)
+	if len(rivals) == 0 {
+		return nil
+	}
+	together, alone := rewrite.ForRules(append(rivals, rule)...), rewrite.ForRules(rule)
+	wins := func(o outcome) bool { return len(o.fired) > 0 && o.fired[0] == rule }
 	var example *sample
 	var winner *dsl.Rule
-	for s := range l.survey(rule) {
+	alwaysBetter := true
+	for s := range l.survey(rule, instance.Plain) {
 		if s == nil {
 			return nil
 		}
 		o := s.run(together, false)
-		if len(o.fired) > 0 && o.fired[0] == rule {
+		if wins(o) {
 			return nil
 		}
-		// A rule that is left only the places where a register is live is a
-		// fallback, unless it is the better one everywhere.
-		if example == nil && o.fired != nil {
-			if own := s.run(alone, true); own.fired != nil && (!isFallback || isBetter(own.saved, o.saved)) {
+		if o.fired == nil || example != nil && !alwaysBetter {
+			continue
+		}
+		if own := s.run(alone, true); own.fired != nil {
+			if alwaysBetter = alwaysBetter && isBetter(own.saved, o.saved); example == nil {
 				example, winner = s, o.fired[0]
 			}
 		}
@@ -90,8 +98,15 @@ func (l *linter) shadowed(index int) *diag.Error {
 		return nil
 	}
 	verdict := "never fires"
-	if isFallback {
-		verdict = "fires only where the engine must refuse that one"
+	for s := range l.survey(rule, instance.Hostile) {
+		if s != nil && wins(s.run(together, false)) {
+			// It serves where, say, SCC is live. That is its purpose, unless it is the better rule everywhere.
+			if !alwaysBetter {
+				return nil
+			}
+			verdict = "fires only where the engine must refuse that one"
+			break
+		}
 	}
 	return l.atRule(rule, "rule `%s` is shadowed by `%s`, and %s", rule.Name, winner.Name, verdict).
 		WithNoteAt(l.atRule(winner, "`%s` comes first, and matches all that `%s` does", winner.Name, rule.Name)).

@@ -30,7 +30,7 @@ type sample struct {
 
 // survey yields instances of every expansion on every processor that suits it,
 // again and again until there have been enough. It yields nil if that takes too long.
-func (l *linter) survey(rule *dsl.Rule) iter.Seq[*sample] {
+func (l *linter) survey(rule *dsl.Rule, style instance.Style) iter.Seq[*sample] {
 	return func(yield func(*sample) bool) {
 		random := seeded(rule)
 		for round, tried := 0, 0; round < 2 || tried > 0 && tried < leastTrials; round++ {
@@ -43,7 +43,7 @@ func (l *linter) survey(rule *dsl.Rule) iter.Seq[*sample] {
 						yield(nil)
 						return
 					}
-					if s := draw(e, p, random); s != nil && !yield(s) {
+					if s := draw(e, p, style, random); s != nil && !yield(s) {
 						return
 					}
 				}
@@ -55,12 +55,12 @@ func (l *linter) survey(rule *dsl.Rule) iter.Seq[*sample] {
 func seeded(rule *dsl.Rule) *rand.Rand { return rand.New(rand.NewPCG(term.Hash(rule.Name), 0)) }
 
 // draw prefers an instance that suits the replacement, and else goes by the pattern alone.
-func draw(e *dsl.Expansion, p target.Processor, random *rand.Rand) *sample {
-	found := instance.Random(e, p, instance.Plain, random)
+func draw(e *dsl.Expansion, p target.Processor, style instance.Style, random *rand.Rand) *sample {
+	found := instance.Random(e, p, style, random)
 	if found == nil {
 		bare := *e
 		bare.Steps, bare.ConditionIn, bare.ConditionOut = nil, nil, dsl.ConditionFree
-		found = instance.Random(&bare, p, instance.Plain, random)
+		found = instance.Random(&bare, p, style, random)
 	}
 	if found == nil {
 		return nil

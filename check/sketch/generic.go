@@ -17,7 +17,7 @@ func isLegalized(desc *mir.Desc, t []mir.Type) bool {
 		return !t[0].IsVector() && t[0].Bits() <= 64
 	case "G_FRAME_INDEX":
 		return t[0].IsPointer() && t[0].AddrSpace() == privateSpace
-	case "G_GLOBAL_VALUE":
+	case "G_GLOBAL_VALUE", "G_PREFETCH":
 		return t[0].IsPointer()
 	case "G_AND", "G_OR", "G_XOR":
 		return !t[0].IsPointer() && t[0].Bits() <= 64
@@ -105,7 +105,8 @@ func conditionOperands(desc *mir.Desc) []int {
 
 // addressOperand is the pointer of a generic load, store or atomic operation, or -1.
 func addressOperand(desc *mir.Desc) int {
-	if !desc.Is(mir.Generic) || !desc.Is(mir.MayLoad|mir.MayStore) || desc.Is(mir.Variadic) || len(desc.Operands) < 2 || len(desc.Operands) > 4 {
+	if !desc.Is(mir.Generic) || !desc.Is(mir.MayLoad|mir.MayStore) || desc.Is(mir.Variadic) || len(desc.Operands) < 2 || len(desc.Operands) > 4 ||
+		desc.Operands[1].TypeIndex < 0 {
 		return -1
 	}
 	return 1

@@ -208,6 +208,8 @@ func (s *Sketch) isWellTyped(line *Line) bool {
 			types, stated, typed = append(types, c.group.shape), stated && c.group.stated, typed && c.group.typed
 		case o.IsReg():
 			types, typed = append(types, mir.Scalar(s.Flow.Bits(o))), false
+		case line.Roles[i] == Register && s.describe(line).Is(mir.Generic) && !isIntrinsic(s.describe(line)):
+			return false
 		}
 	}
 	desc := s.describe(line)
