@@ -139,6 +139,8 @@ func (p *processor) modifierMask(d *isa.Instr, n int) int64 {
 		return modifierNeg
 	case d.Index("op_sel") < 0 && d.Index("byte_sel") < 0:
 		return mask
+	case d.In(isa.DOT) && n < 2: // these sources are read whole
+		return mask | onlyIf(n == 0 && d.Operands[0].Bits >= 32, modifierOpSelHi)
 	}
 	// A 16-bit register is a half already.
 	return mask | onlyIf(d.Src[n] < 0 || d.Operands[d.Src[n]].Bits != 16, modifierOpSel) |

@@ -138,6 +138,8 @@ func (m *instrMaker) instr() *mir.Instr {
 	for i, desc := range d.Operands {
 		var o mir.Operand
 		switch {
+		case desc.TiedTo >= 0 && !m.p.InClass(in.Operands[desc.TiedTo].Reg, m.p.OperandClass(d.Opcode, i)):
+			return m.instr() // LLVM ties a few operands whose classes have nothing in common
 		case desc.TiedTo >= 0:
 			o = mir.Use(in.Operands[desc.TiedTo].Reg)
 		case !desc.TakesReg && d.Slots[i].Format == 0:

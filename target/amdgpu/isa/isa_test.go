@@ -134,9 +134,9 @@ func TestSubtargets(t *testing.T) {
 
 func TestIntrinsics(t *testing.T) {
 	for name, want := range map[string]Intrinsic{
-		"llvm.amdgcn.ballot.i64":    {Convergent: true, Uniform: true},
-		"llvm.amdgcn.workitem.id.x": {Divergent: true},
-		"llvm.amdgcn.s.sleep":       {ImmArgs: 1, Reads: true, Writes: true},
+		"llvm.amdgcn.ballot.i64":    {Name: "llvm.amdgcn.ballot", Convergent: true, Uniform: true},
+		"llvm.amdgcn.workitem.id.x": {Name: "llvm.amdgcn.workitem.id.x", Divergent: true},
+		"llvm.amdgcn.s.sleep":       {Name: "llvm.amdgcn.s.sleep", ImmArgs: 1, Reads: true, Writes: true},
 	} {
 		if got, ok := FindIntrinsic(name); !ok || got != want {
 			t.Errorf("%s: got %+v, %t; want %+v", name, got, ok, want)
