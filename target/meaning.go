@@ -19,6 +19,9 @@ type Semantics interface {
 	Known(f *mir.Function, in *mir.Instr, result int, operand func(i int) term.Known) term.Known
 }
 
+// WidestValue is the most bits that a register may have for Meaning to be asked about it.
+const WidestValue = 4096
+
 // Storage is how a register holds its value.
 type Storage uint8
 

@@ -63,6 +63,10 @@ type Result struct {
 
 // Compare runs before and after on p. Neither function is changed.
 func Compare(p target.Processor, before, after *mir.Function, options Options) Result {
+	tooWide := func(info mir.RegInfo) bool { return info.Type.Bits() > target.WidestValue }
+	if slices.ContainsFunc(before.Regs, tooWide) || slices.ContainsFunc(after.Regs, tooWide) {
+		return Result{Verdict: Unknown, Blocks: len(before.Blocks), Reason: fmt.Sprintf("a register has more than %d bits", target.WidestValue)}
+	}
 	c := newComparison(p, before, after)
 	s := newSearch(p, before, after, options)
 	result := Result{Blocks: len(before.Blocks), Ran: s.reached}

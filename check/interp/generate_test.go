@@ -79,7 +79,8 @@ var recipes = []recipe{
 	{floats, "$r.1 = fneg $T $a; $r.2 = call $T @llvm.fabs.$S($T $b); $r = ${fadd|fmul} $T $r.1, $r.2"},
 	{"float double", "$r = call $T @llvm.fma.$S($T $a, $T $b, $T $c)"},
 	{"half float", "$r = call $T @llvm.${floor|ceil|trunc|roundeven}.$S($T $a)"},
-	{"double", "$r = call $T @llvm.${ceil|trunc|roundeven}.$S($T $a)"},
+	// On GFX6, llc 22 loses the sign of a zero result.
+	{"double", "$r.1 = call $T @llvm.${ceil|trunc|roundeven}.$S($T $a); $r = fadd $T $r.1, 0.0"},
 	// Adding zero leaves no signalling NaN and no -0, on which minnum is free to differ.
 	{floats, "$r.1 = fadd $T $a, 0.0; $r.2 = fadd $T $b, 0.0; $r = call $T @llvm.${minnum|maxnum}.$S($T $r.1, $T $r.2)"},
 	{floats, "$r.1 = fadd $T $a, 0.0; $r.2 = call $T @llvm.maxnum.$S($T $r.1, $T 0.0); $r = call $T @llvm.minnum.$S($T $r.2, $T ${1.0|4.0})"},

@@ -90,8 +90,7 @@ func TestAgreesWithLLI(t *testing.T) {
 }
 
 func (c compilation) compile(t *testing.T, ir string) (target.Processor, *mir.File) {
-	args := append(strings.Fields(c.flags), "-mtriple=amdgcn--amdpal", "-mcpu="+c.cpu, "-mattr="+c.features,
-		"-amdgpu-atomic-optimizer-strategy=None", "-amdgpu-enable-vopd=0")
+	args := append(strings.Fields(c.flags), "-mtriple=amdgcn--amdpal", "-mcpu="+c.cpu, "-mattr="+c.features, "-amdgpu-atomic-optimizer-strategy=None")
 	file, err := mir.Parse("llc's output", testtool.Run(t, "llc", ir, args...), amdgpu.Target)
 	if err != nil {
 		t.Fatal(err)
@@ -204,6 +203,9 @@ func operationName(f *mir.Function, in *mir.Instr) string {
 		if o.Kind == mir.IntrinsicKind {
 			return o.Text
 		}
+	}
+	if strings.HasPrefix(f.OpcodeName(in), "V_DUAL_") {
+		return "V_DUAL_*"
 	}
 	return encoding.ReplaceAllString(f.OpcodeName(in), "")
 }

@@ -2,6 +2,7 @@ package meaning
 
 import (
 	encoding "encoding/binary"
+	"slices"
 	"sync"
 
 	"rwc/mir"
@@ -23,7 +24,8 @@ type knownResult struct {
 
 // Known implements target.Semantics.
 func (m *Model) Known(f *mir.Function, in *mir.Instr, result int, operand func(i int) term.Known) term.Known {
-	if in.Op == mir.UnknownOpcode || m.isLaneMaskOperand(f, in.Operands[result]) {
+	tooWide := func(o mir.Operand) bool { return o.IsVirtual() && f.Reg(o.Reg).Type.Bits() > target.WidestValue }
+	if in.Op == mir.UnknownOpcode || m.isLaneMaskOperand(f, in.Operands[result]) || slices.ContainsFunc(in.Operands, tooWide) {
 		return term.Known{}
 	}
 	if in.IsPHI() {

@@ -85,6 +85,11 @@ func (t table) memory() {
 	t.define("G_LOAD", genericLoad(nil))
 	t.define("G_ZEXTLOAD", genericLoad(withZeros))
 	t.define("G_SEXTLOAD", genericLoad(withSign))
+	for half, low := range map[string]int{"LO": 0, "HI": 16} {
+		for suffix, s := range map[string]size{"": {16, withZeros}, "_U8": {8, withZeros}, "_I8": {8, withSign}} {
+			t["G_AMDGPU_LOAD_D16_"+half+suffix] = func(b *builder) { b.writeBits(0, s.intoHalf(b, b.pointer(1), b.readBits(2), low)) }
+		}
+	}
 	t.define("G_STORE", func(b *builder) { b.store(b.pointer(1), b.accessBits(), b.readLane(0)) })
 	t.atomics()
 }
@@ -101,8 +106,12 @@ func (s size) loadHalf(low int) definition {
 		if tied := max(b.desc.Index("vdst_in"), b.desc.Index("vdata_in")); tied >= 0 && !b.has("sramecc-support") {
 			old = b.readBits(tied)
 		}
-		b.writeBits(0, old.splice(dword, low, 16, extended(b.load(b.address(), s.bits), s.bits, 16, s.fill)))
+		b.writeBits(0, s.intoHalf(b, b.address(), old, low))
 	}
+}
+
+func (s size) intoHalf(b *builder, from address, old parts, low int) parts {
+	return old.splice(dword, low, 16, extended(b.load(from, s.bits), s.bits, 16, s.fill))
 }
 
 func (s size) store(low int) definition {
@@ -138,7 +147,7 @@ func storePair(stride int) definition {
 }
 
 func (b *builder) accessBits() int {
-	need(len(b.in.Mem) == 1)
+	need(len(b.in.Mem) == 1 && b.in.Mem[0].Type.Bits() <= target.WidestValue)
 	return (b.in.Mem[0].Type.Bits() + 7) &^ 7
 }
 

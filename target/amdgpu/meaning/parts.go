@@ -74,6 +74,7 @@ func (all parts) span(low, bits int) (cut parts) {
 
 // splice returns total bits of all, with piece in place of those from low upward.
 func (all parts) splice(total, low, bits int, piece parts) parts {
+	need(low <= total)
 	return append(append(all.span(0, low), piece.span(0, bits)...), all.span(low+bits, total-low-bits)...)
 }
 

@@ -101,6 +101,9 @@ func (b *builder) lookUp() definition {
 	if b.desc == nil || len(b.in.Explicit()) < len(b.desc.Operands) && !b.desc.Is(mir.Variadic) {
 		return nil
 	}
+	if strings.HasPrefix(b.desc.Name, dualPrefix) {
+		return dual
+	}
 	b.name = stem(b.desc)
 	if intrinsic := b.intrinsic(); intrinsic != "" {
 		b.name = intrinsic
