@@ -85,6 +85,7 @@ func (r *Rules) Stream(ctx context.Context, out io.Writer, name string, in io.Re
 		if err != nil {
 			return nil, err
 		}
+		t.doc.Release()
 		idle <- t
 	}
 }

@@ -73,6 +73,17 @@ func withoutCommentLines(text string, mark byte) string {
 	return kept.String()
 }
 
+// withoutReturns drops the carriage returns that end lines.
+func withoutReturns(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		out.WriteString(strings.TrimRight(line, "\r\n"))
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
 // dedent removes up to n spaces from the start of each line.
 func dedent(text string, n int) string {
 	var out strings.Builder

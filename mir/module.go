@@ -63,12 +63,15 @@ func (m *Module) addRunLine(command string) {
 	m.isTest = true
 }
 
-// keep holds on to text, the next part of the file, unless it can be read again.
-func (m *Module) keep(text string) {
-	if kept, ok := m.ir.(*keptText); ok {
+// keep holds on to text, the next part of the file, unless it can be read
+// again. It reports whether it did.
+func (m *Module) keep(text string) bool {
+	kept, ok := m.ir.(*keptText)
+	if ok {
 		kept.pieces = append(kept.pieces, textPiece{text, kept.size})
 		kept.size += int64(len(text))
 	}
+	return ok
 }
 
 // keptText stands in for an input that cannot seek.

@@ -106,6 +106,11 @@ func (p *Parser) parseReference() Operand {
 // parseRegFlags reads words such as "implicit killed", and reports whether there were any.
 func (p *Parser) parseRegFlags() (flags RegFlags, flagged bool) {
 	for isLower(p.peek()) {
+		if p.take("implicit ") { // by far the commonest
+			flags, flagged = flags|Implicit, true
+			p.skipBlanks()
+			continue
+		}
 		start := p.pos
 		flag, ok := RegFlag(p.word())
 		if !ok {
@@ -235,7 +240,7 @@ func (p *Parser) parseKeyword(in *Instr) {
 		}
 		o = Operand{Kind: PredicateKind, Imm: int64(predicate)}
 	case "intrinsic":
-		o = Operand{Kind: IntrinsicKind, Text: p.symbols.dialect.BaseIntrinsic(strings.TrimPrefix(p.parseArgument(), "@"))}
+		o = Operand{Kind: IntrinsicKind, Text: p.symbols.intrinsic(strings.TrimPrefix(p.parseArgument(), "@"))}
 	default:
 		var isNumber bool
 		if o, isNumber = p.parseTypedNumber(word); !isNumber {

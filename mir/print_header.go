@@ -55,7 +55,7 @@ func (f *Function) appendSection(out []byte, s *section) []byte {
 			return appendFlag(out, s.key, f.Props&flag.prop != 0)
 		}
 	}
-	out = append(out, strings.TrimRight(withoutCommentLines(s.text, '#'), " \t\n")...)
+	out = append(out, strings.TrimRight(withoutCommentLines(s.text, '#'), " \t\r\n")...)
 	return append(out, '\n')
 }
 

@@ -27,6 +27,8 @@ type Document struct {
 	// Line is the number of the first line of Text.
 	Line       int
 	IsFunction bool
+
+	buffer *buffer
 }
 
 // Reader cuts a MIR file into documents, holding little more than one at a time.
@@ -34,9 +36,10 @@ type Document struct {
 type Reader struct {
 	module *Module
 	source io.Reader
-	// pending is read but not handed out. Its bytes never change, so documents
-	// can be strings that point into it.
+	// pending is the part of buffer that is read but not handed out. Its bytes
+	// never change, so documents can be strings that point into it.
 	pending []byte
+	buffer  *buffer
 	line    int // the number of the first line of pending
 	atEOF   bool
 
@@ -96,7 +99,7 @@ func (r *Reader) open() error {
 	}
 	// Plain MIR begins with ASCII, and is spared the decoder's copies.
 	if len(r.pending) > 0 && r.pending[0] >= 0xef {
-		whole := io.MultiReader(bytes.NewReader(r.pending), r.source)
+		whole := io.MultiReader(bytes.NewReader(bytes.Clone(r.pending)), r.source)
 		r.source = transform.NewReader(whole, unicode.BOMOverride(transform.Nop))
 		r.module.ir, r.pending, r.atEOF = &keptText{}, nil, false
 		if err := r.fill(); err != nil {
@@ -118,20 +121,26 @@ type seekable interface {
 	io.Seeker
 }
 
-// fill moves pending to a new buffer and reads more behind it.
+// fill reads more behind pending, which it moves to a new buffer if need be.
 func (r *Reader) fill() error {
 	held := len(r.pending)
 	if held >= MaxDocumentSize {
 		message := fmt.Sprintf("this document is longer than the limit of %d MiB", MaxDocumentSize>>20)
 		return &diag.Error{File: r.module.File, Line: r.line, Message: message}
 	}
-	buffer := make([]byte, min(held+max(readSize, held), MaxDocumentSize))
-	copy(buffer, r.pending)
-	var err error
-	for n := 0; err == nil && held < len(buffer); held += n {
-		n, err = r.source.Read(buffer[held:])
+	// Reading in proportion keeps the search for the last newline linear.
+	size := min(held+max(readSize, held/4), MaxDocumentSize)
+	if cap(r.pending) < size {
+		old := r.buffer
+		r.buffer = newBuffer(min(max(bufferSize, 2*size), MaxDocumentSize))
+		r.pending = append(r.buffer.bytes[:0], r.pending...)
+		old.release()
 	}
-	r.pending = buffer[:held]
+	var err error
+	for n := 0; err == nil && held < size; held += n {
+		n, err = r.source.Read(r.pending[held:size])
+	}
+	r.pending = r.pending[:held]
 	if r.atEOF = err == io.EOF; r.atEOF {
 		return nil
 	}
@@ -170,13 +179,13 @@ func (r *Reader) next() (Document, error) {
 		return Document{}, io.EOF
 	}
 	raw := text[:end.size]
-	doc := Document{Module: r.module, Text: raw, Line: r.line}
+	doc := Document{Module: r.module, Text: raw, Line: r.line, buffer: r.buffer.hold()}
 	if strings.IndexByte(raw, '\r') >= 0 {
-		doc.Text = strings.ReplaceAll(raw, "\r\n", "\n")
+		doc.Text = withoutReturns(raw)
 	}
 	r.pending, r.line = r.pending[end.size:], r.line+end.lines
-	if r.place <= inModule {
-		r.module.keep(raw)
+	if r.place <= inModule && r.module.keep(raw) {
+		r.buffer.hold()
 	}
 	if r.place != inModule {
 		r.indexer.offset += int64(len(raw))

@@ -42,9 +42,9 @@ func TestSchedulerGraphPassesThrough(t *testing.T) {
 	same(t, parse(t, clean).String()+graph, parse(t, clean+graph).String())
 }
 
-// The module and the functions here each span several reads.
+// The module and the functions here each span several reads, and together several buffers.
 func TestLongInputFromAPipeOrAFile(t *testing.T) {
-	const functions, lines = 4, 20000
+	const functions, lines = 4, 50000
 	var module, machine strings.Builder
 	for i := range functions {
 		fmt.Fprintf(&module, "  define void @f%d() {\n%s    %%last = add i32 %d, 0\n  }\n", i, strings.Repeat("    fence seq_cst\n", lines), i)
@@ -62,6 +62,7 @@ func TestLongInputFromAPipeOrAFile(t *testing.T) {
 				definition, _ := f.IR().Definition("%ir.last")
 				definitions = append(definitions, definition)
 			}
+			doc.Release()
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -8,13 +8,14 @@ import (
 // symbols remembers the target's answers about names. A file uses a few hundred
 // of its tens of thousands, over and over. Only known names are kept.
 type symbols struct {
-	names    Names
-	dialect  Dialect
-	opcodes  memo[opcodeSymbol]
-	physRegs memo[Reg]
-	subRegs  memo[SubReg]
-	places   memo[place]
-	types    memo[Type]
+	names      Names
+	dialect    Dialect
+	opcodes    memo[opcodeSymbol]
+	physRegs   memo[Reg]
+	subRegs    memo[SubReg]
+	places     memo[place]
+	intrinsics memo[string]
+	types      memo[Type]
 }
 
 type opcodeSymbol struct {
@@ -115,6 +116,14 @@ func (s *symbols) place(name string) place {
 		return place{isForeign: true}, false
 	})
 	return found
+}
+
+// intrinsic returns a name that outlives the document, so that passes may keep it as a key.
+func (s *symbols) intrinsic(name string) string {
+	base, _ := s.intrinsics.get(name, func(name string) (string, bool) {
+		return strings.Clone(s.dialect.BaseIntrinsic(name)), true
+	})
+	return base
 }
 
 func (s *symbols) typeOf(text string) (Type, bool) {

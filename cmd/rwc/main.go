@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -27,10 +28,7 @@ const (
 var errFinding = errors.New("there is a finding")
 
 func main() {
-	// Little stays live, so the collector would run every few megabytes. It counts
-	// this too, which is never touched and so takes no memory.
-	ballast := make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
+	defer runtime.KeepAlive(paceCollector())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
@@ -46,6 +44,16 @@ func main() {
 		os.Exit(exitBadInput)
 	}
 	os.Exit(exitDone)
+}
+
+// paceCollector puts off the first garbage collection, which most runs then never
+// reach, and returns ballast that spaces out the later ones. Little stays live, so
+// they would come every few megabytes. The ballast is never touched and takes no memory.
+func paceCollector() (ballast []byte) {
+	const firstAt64MiB = 1600 // percent of the runtime's 4 MiB
+	usual := debug.SetGCPercent(firstAt64MiB)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	return make([]byte, 16<<20)
 }
 
 func printError(err error) {
