@@ -20,7 +20,7 @@ func (r *Rewriter) selectInstructions() (stuck *mir.Instr, err error) {
 		return nil, nil
 	}
 	for i := range f.Regs {
-		f.Regs[i].Bank = target.RegBank(r.flow.Processor, f, mir.Virtual(i))
+		f.Regs[i].Bank = r.bankToSelectFor(mir.Virtual(i))
 	}
 	r.loops.start(f)
 	for _, b := range readersFirst(f) {
@@ -36,6 +36,16 @@ func (r *Rewriter) selectInstructions() (stuck *mir.Instr, err error) {
 		return nil, nil
 	}
 	return r.finishSelection(), nil
+}
+
+// bankToSelectFor allows that an s1 in a scalar class need not be a lane mask.
+func (r *Rewriter) bankToSelectFor(reg mir.Reg) mir.Bank {
+	f, p := r.flow.Func, r.flow.Processor
+	bank := target.RegBank(p, f, reg)
+	if bank == p.LaneMaskBank() && p.Storage(f, reg) == target.Uniform {
+		return r.plan.scalarBank()
+	}
+	return bank
 }
 
 // readersFirst lists each block before those that dominate it.

@@ -45,24 +45,21 @@ func (m *Model) build(f *mir.Function, in *mir.Instr) *builder {
 func (m *Model) Storage(f *mir.Function, r mir.Reg) target.Storage {
 	bank := target.RegBank(m.processor, f, r)
 	switch {
-	case bank == isa.VCCBank:
+	case bank == isa.VCCBank && !m.isScalarCondition(f, r):
 		return target.LaneMask
-	case bank != isa.SGPRBank:
+	case bank != isa.SGPRBank && bank != isa.VCCBank:
 		return target.PerLane
-	case r.IsVirtual() && m.holdsLaneMask(f, r):
-		return target.LaneMask
 	}
 	return target.Uniform
 }
 
-// holdsLaneMask tells the two kinds of scalar s1 apart as instruction selection does.
-func (m *Model) holdsLaneMask(f *mir.Function, r mir.Reg) bool {
-	info := f.Reg(r)
-	if info.Type != mir.Scalar(1) || info.Bank != 0 || isa.DescribeClass(info.Class).Bits != m.gpu.Lanes {
+// isScalarCondition tells the two kinds of s1 in a scalar class apart as instruction selection does.
+func (m *Model) isScalarCondition(f *mir.Function, r mir.Reg) bool {
+	if !r.IsVirtual() || f.Reg(r).Type != mir.Scalar(1) || f.Reg(r).Bank != 0 {
 		return false
 	}
 	def := f.Def(r)
-	return f.Props&mir.RegBankSelected == 0 || def == nil || def.Op != truncOpcode
+	return isa.DescribeClass(f.Reg(r).Class).Bits != m.gpu.Lanes || f.Props&mir.RegBankSelected != 0 && def != nil && def.Op == truncOpcode
 }
 
 var truncOpcode = isa.MustOpcode("G_TRUNC")
