@@ -20,6 +20,7 @@ type File struct {
 // Parse reads text, the contents of the file called name.
 func Parse(name, text string, names Names) (*File, error) {
 	reader, parser := NewReader(name, strings.NewReader(text)), NewParser(names)
+	defer spareSymbols.Put(parser.symbols)
 	file := &File{Module: reader.Module()}
 	var between strings.Builder
 	for {
@@ -54,7 +55,7 @@ func ParseFunction(text string, names Names) (*Function, error) {
 		}
 		const header = "name: f\nbody: |\n"
 		f := new(Function)
-		return f, NewParser(names).Parse(f, Document{
+		return f, parseOnce(names, f, Document{
 			Module: &Module{File: name},
 			Text:   header + "  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n",
 			Line:   1 - strings.Count(header, "\n"),

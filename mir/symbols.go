@@ -3,6 +3,7 @@ package mir
 import (
 	"encoding/binary"
 	"strings"
+	"sync"
 )
 
 // symbols remembers the target's answers about names. A file uses a few hundred
@@ -37,7 +38,22 @@ func newSymbols(names Names) *symbols {
 	if !ok {
 		dialect = plainDialect{}
 	}
-	return &symbols{names: names, dialect: dialect}
+	s, ok := spareSymbols.Get().(*symbols)
+	if !ok {
+		s = new(symbols)
+	}
+	*s = symbols{names: names, dialect: dialect}
+	return s
+}
+
+// spareSymbols spares the checkers, which copy thousands of tiny functions, a table for each.
+var spareSymbols sync.Pool
+
+// parseOnce is Parse for a caller that has no parser to keep.
+func parseOnce(names Names, f *Function, doc Document) error {
+	p := NewParser(names)
+	defer spareSymbols.Put(p.symbols)
+	return p.Parse(f, doc)
 }
 
 // memo is a small cache by name, several times quicker than a map. Each name

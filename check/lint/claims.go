@@ -2,9 +2,11 @@ package lint
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"rwc/dsl"
+	"rwc/mir"
 	"rwc/target"
 	"rwc/term"
 )
@@ -23,6 +25,7 @@ func newUniverse(processors []target.Processor) *universe {
 }
 
 func (u *universe) variable(key string, bits int) (v *term.Term, isNew bool) {
+	key += ":" + strconv.Itoa(bits)
 	id, known := u.ids[key]
 	if !known {
 		id = len(u.ids)
@@ -33,9 +36,23 @@ func (u *universe) variable(key string, bits int) (v *term.Term, isNew bool) {
 
 // referent is what a name of a pattern stands for.
 type referent struct {
-	key string
-	// literal is set if that is a known number.
-	literal *term.Term
+	kind referentKind
+	// number is the slot, the literal, or the place of the operand.
+	number uint64
+	sub    mir.SubReg
+}
+
+type referentKind uint8
+
+const (
+	unbound referentKind = iota
+	named
+	unnamed
+	literal
+)
+
+func (r referent) String() string {
+	return strconv.Itoa(int(r.kind)) + "/" + strconv.FormatUint(r.number, 10) + "." + strconv.Itoa(int(r.sub))
 }
 
 // claims puts the expressions of one expansion into a universe.
@@ -45,7 +62,7 @@ type claims struct {
 	referent func(dsl.Slot) referent
 }
 
-func ownName(slot dsl.Slot) referent { return referent{key: fmt.Sprint("name", slot)} }
+func ownName(slot dsl.Slot) referent { return referent{kind: named, number: uint64(slot)} }
 
 func (c claims) all(guards []dsl.Expr) *term.Term {
 	all := term.Bool(true)
@@ -72,13 +89,13 @@ func (c claims) translate(t *term.Term) *term.Term {
 func (c claims) input(in dsl.Input, bits int) *term.Term {
 	if in.Call == nil {
 		r := c.referent(in.Slot)
-		if r.literal != nil {
-			return term.Resize(r.literal, bits)
+		if r.kind == literal {
+			return term.Const(bits, r.number)
 		}
-		v, _ := c.variable(fmt.Sprint(r.key, ":", bits), bits)
+		v, _ := c.variable(r.String(), bits)
 		return v
 	}
-	v, isNew := c.variable(fmt.Sprint(c.callKey(in.Call), ":", bits), bits)
+	v, isNew := c.variable(c.callKey(in.Call), bits)
 	// A hook with an argument, such as a feature, can get any answer through -mattr.
 	if hook := in.Call.Hook; isNew && hook.Reads == target.ReadsProcessor && len(hook.Params) == 0 {
 		possible := term.Bool(false)
@@ -119,7 +136,7 @@ func (c claims) sourceKey(s dsl.Source) string {
 	case dsl.CallSource:
 		return c.callKey(s.Call)
 	}
-	key := fmt.Sprint(c.referent(s.Ref.Slot).key, ".", s.Sub)
+	key := c.referent(s.Ref.Slot).String() + "." + strconv.Itoa(int(s.Sub))
 	for _, index := range []*dsl.Expr{s.Ref.Index, s.Ref.End} {
 		if index != nil {
 			key += "[" + c.translate(index.Term).String() + "]"

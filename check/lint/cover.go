@@ -1,9 +1,9 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
 
+	"rwc/check/search"
 	"rwc/dsl"
 	"rwc/matcher"
 	"rwc/mir"
@@ -17,30 +17,73 @@ type cover struct {
 	general *matcher.Variant
 	special *dsl.Expansion
 	// over maps the general pattern's instructions to the special one's, and names its slots.
-	over  map[int]int
-	names map[dsl.Slot]referent
+	over  []int
+	names []referent
 }
 
-// covers reports whether general matches, and passes its guards, wherever special does.
-func (l *linter) covers(general *matcher.Variant, special *dsl.Expansion) bool {
-	c := cover{l.target, general, special, map[int]int{}, map[dsl.Slot]referent{}}
-	if !c.instruction(len(general.Pattern)-1, len(special.Pattern)-1) {
+// subject is an expansion that earlier ones may cover.
+type subject struct {
+	*dsl.Expansion
+	target   target.Target
+	universe *universe
+	// holds says that its guards hold, as they do at witness if that is not nil.
+	holds   *term.Term
+	witness search.Values
+	// isVoid says that they never do, so that there is nothing to cover.
+	isVoid bool
+}
+
+// isCoveredBy reports whether general matches, and passes its guards, wherever s does.
+func (s *subject) isCoveredBy(general *matcher.Variant) bool {
+	if !mayCover(&general.Pattern[len(general.Pattern)-1], s.Root()) {
 		return false
 	}
-	u := newUniverse(l.processors)
-	holds := claims{u, special, ownName}.all(special.Guards)
-	alsoHolds := claims{u, general.Expansion, func(slot dsl.Slot) referent { return c.names[slot] }}.all(general.Guards)
-	return !satisfiable(term.And(u.given, term.And(holds, term.Not(alsoHolds))))
+	c := cover{s.target, general, s.Expansion, slices.Repeat([]int{-1}, len(general.Pattern)), make([]referent, len(general.Names))}
+	if !c.instruction(len(general.Pattern)-1, len(s.Pattern)-1) {
+		return false
+	}
+	if s.holds == nil {
+		s.holds = claims{s.universe, s.Expansion, ownName}.all(s.Guards)
+		claim := term.And(s.universe.given, s.holds)
+		s.witness, _ = guess(claim)
+		s.isVoid = s.witness == nil && !satisfiable(claim)
+	}
+	if s.isVoid {
+		return false
+	}
+	theirs, all := claims{s.universe, general.Expansion, func(slot dsl.Slot) referent { return c.names[slot] }}, term.Bool(true)
+	for _, guard := range general.Guards {
+		// Most rules that look alike differ at the witness, which spares the solver.
+		holds := theirs.translate(guard.Term)
+		if s.witness != nil && variables(holds) <= len(s.witness) && holds.Eval(func(id int) uint64 { return s.witness[id] }) == 0 {
+			return false
+		}
+		all = term.And(all, holds)
+	}
+	return !satisfiable(term.All(s.universe.given, s.holds, term.Not(all)))
+}
+
+// mayCover compares two instructions, their names aside.
+func mayCover(g, s *dsl.Match) bool {
+	return g.Opcode == s.Opcode && g.Flags&^s.Flags == 0 && (g.Mem == nil || s.Mem != nil && *g.Mem == *s.Mem) && g.NumDefs == s.NumDefs &&
+		slices.EqualFunc(g.Operands, s.Operands, func(g, s dsl.Hole) bool {
+			switch g.Kind {
+			case dsl.LiteralHole, dsl.ExactHole:
+				return s.Kind == g.Kind && s.Literal == g.Literal && s.Exact == g.Exact
+			case dsl.NumberHole:
+				return s.Kind == dsl.NumberHole || s.Kind == dsl.LiteralHole
+			}
+			return (g.Kind == dsl.ListHole) == (s.Kind == dsl.ListHole)
+		})
 }
 
 func (c *cover) instruction(general, special int) bool {
-	if known, ok := c.over[general]; ok || special < 0 {
-		return ok && known == special
+	if known := c.over[general]; known >= 0 || special < 0 {
+		return known >= 0 && known == special
 	}
 	c.over[general] = special
 	g, s := &c.general.Pattern[general], &c.special.Pattern[special]
-	if g.Opcode != s.Opcode || g.Flags&^s.Flags != 0 || g.Mem != nil && (s.Mem == nil || *g.Mem != *s.Mem) ||
-		g.NumDefs != s.NumDefs || len(g.Operands) != len(s.Operands) {
+	if !mayCover(g, s) {
 		return false
 	}
 	isRoot := general == len(c.general.Pattern)-1
@@ -70,29 +113,23 @@ func (c *cover) shape(general, special mir.RegInfo) bool {
 func referentOf(h *dsl.Hole, instruction, operand int) referent {
 	switch h.Kind {
 	case dsl.LiteralHole:
-		return referent{fmt.Sprint("literal", h.Literal), term.Const(64, h.Literal)}
+		return referent{kind: literal, number: h.Literal}
 	case dsl.AnyHole, dsl.ExactHole:
-		return referent{key: fmt.Sprint("operand", instruction, ".", operand)}
+		return referent{kind: unnamed, number: uint64(instruction)<<32 | uint64(operand)}
 	}
 	return ownName(h.Slot)
 }
 
 func (c *cover) hole(general, special *dsl.Hole, r referent) bool {
 	switch {
-	case (general.Kind == dsl.ListHole) != (special.Kind == dsl.ListHole):
-		return false
-	case general.Kind == dsl.AnyHole:
+	case general.Kind == dsl.AnyHole || general.Kind == dsl.LiteralHole || general.Kind == dsl.ExactHole:
 		return true
-	case general.Kind == dsl.LiteralHole || general.Kind == dsl.ExactHole:
-		return special.Kind == general.Kind && special.Literal == general.Literal && special.Exact == general.Exact
-	case general.Kind == dsl.NumberHole && special.Kind != dsl.NumberHole && special.Kind != dsl.LiteralHole:
-		return false
 	case general.Sub != special.Sub && (general.Sub != 0 || general.From >= 0):
 		return false
 	case general.Sub != special.Sub:
-		r.key += fmt.Sprint(".", special.Sub)
+		r.sub = special.Sub
 	}
-	if known, ok := c.names[general.Slot]; ok && known.key != r.key {
+	if known := c.names[general.Slot]; known.kind != unbound && known != r {
 		return false
 	}
 	c.names[general.Slot] = r

@@ -21,7 +21,9 @@ func lacking(e *dsl.Expansion, p target.Processor) *dsl.Emit {
 	return nil
 }
 
-func runsOn(e *dsl.Expansion, p target.Processor) bool { return lacking(e, p) == nil && sketch.Suits(e, p) }
+func runsOn(e *dsl.Expansion, p target.Processor) bool {
+	return lacking(e, p) == nil && sketch.Suits(e, p)
+}
 
 // missingOpcode reports a rule that needs opcodes which no GPU has together.
 // A `for` may well make some such expansions, so one that can run is enough.

@@ -36,13 +36,12 @@ func indexRoots(t target.Target, rules []*dsl.Rule) rootIndex {
 }
 
 // shadows lists the expansions of earlier rules that apply wherever e does.
-func (l *linter) shadows(e *dsl.Expansion, ruleIndex int) (found []*dsl.Expansion) {
+func (l *linter) shadows(e *subject, ruleIndex int) (found []*dsl.Expansion) {
 	for _, c := range l.roots[e.Root().Opcode] {
 		if c.ruleIndex >= ruleIndex {
 			break
 		}
-		if c.Rule.Pass == e.Rule.Pass && len(c.Pattern) <= len(e.Pattern) &&
-			slices.ContainsFunc(c.variants(), func(v *matcher.Variant) bool { return l.covers(v, e) }) {
+		if c.Rule.Pass == e.Rule.Pass && len(c.Pattern) <= len(e.Pattern) && slices.ContainsFunc(c.variants(), e.isCoveredBy) {
 			found = append(found, c.Expansion)
 		}
 	}
@@ -51,14 +50,15 @@ func (l *linter) shadows(e *dsl.Expansion, ruleIndex int) (found []*dsl.Expansio
 
 // rivals lists the earlier rules that between them cover every expansion of one, or none.
 func (l *linter) rivals(index int) []*dsl.Rule {
-	covering := map[*dsl.Rule]bool{}
-	for _, e := range l.rules[index].Expansions {
-		shadows := l.shadows(e, index)
-		if shadows == nil {
+	rule, covering := l.rules[index], map[*dsl.Rule]bool{}
+	for _, e := range rule.Expansions {
+		s := &subject{Expansion: e, target: l.target, universe: newUniverse(l.processors)}
+		shadows := l.shadows(s, index)
+		if shadows == nil && !s.isVoid {
 			return nil
 		}
-		for _, s := range shadows {
-			covering[s.Rule] = true
+		for _, shadow := range shadows {
+			covering[shadow.Rule] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(l.rules[:index]), func(r *dsl.Rule) bool { return !covering[r] })

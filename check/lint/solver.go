@@ -14,7 +14,7 @@ import (
 
 const (
 	// guesses are the moves of a local search, which satisfies most guards at once.
-	guesses = 48
+	guesses = 600
 	// patience bounds the search for one answer. Guards as people write them take under a millisecond.
 	patience = 250 * time.Millisecond
 	// maxGates keeps a huge guard from being turned into a circuit.
@@ -27,19 +27,26 @@ func satisfiable(claim *term.Term) bool {
 	if value, ok := claim.Constant(); ok {
 		return value == 1
 	}
-	if _, found := search.Solve([]*term.Term{claim}, variables(claim), rand.New(rand.NewPCG(1, 1)), guesses); found {
+	if _, found := guess(claim); found {
 		return true
 	}
 	c := circuit{C: logic.NewC(), words: map[*term.Term][]z.Lit{}, unknowns: map[string][]z.Lit{}}
 	goal := c.word(claim)[0]
-	if goal == c.F || c.Len() > maxGates {
-		return goal != c.F
+	if c.Len() > maxGates {
+		return true
+	}
+	if goal == c.F {
+		return false
 	}
 	solver := gini.NewV(c.Len())
 	c.ToCnfFrom(solver, goal)
 	solver.Add(goal)
 	solver.Add(z.LitNull)
 	return solver.Try(patience) != -1
+}
+
+func guess(claim *term.Term) (search.Values, bool) {
+	return search.Solve([]*term.Term{claim}, variables(claim), rand.New(rand.NewPCG(1, 1)), guesses)
 }
 
 // variables is one more than the highest variable of t.

@@ -17,7 +17,7 @@ import (
 
 const (
 	// leastTrials is how many instances a claim about all of them rests on.
-	leastTrials = 96
+	leastTrials = 72
 	// mostTrials bounds the work for one rule. Past it, no such claim is made.
 	mostTrials = 4000
 )

@@ -3,6 +3,9 @@ package lsp
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/hashicorp/go-multierror"
 	"github.com/sourcegraph/jsonrpc2"
@@ -13,42 +16,74 @@ import (
 	"rwc/internal/diag"
 )
 
+// patience is how long mistakes wait for the slower findings, to be shown with them.
+const patience = 50 * time.Millisecond
+
+// publishStale checks the documents that have changed. An edit cuts it short.
 func (s *server) publishStale(ctx context.Context, conn *jsonrpc2.Conn) {
+	checking, cancel := context.WithCancel(ctx)
+	defer cancel()
 	s.mutex.Lock()
-	stale := map[protocol.DocumentUri]*document{}
-	for uri := range s.stale {
-		stale[uri] = s.documents[uri]
-	}
-	clear(s.stale)
+	stale := slices.Collect(maps.Keys(s.stale))
+	s.interrupt = cancel
 	s.mutex.Unlock()
 
-	for uri, d := range stale {
-		report := protocol.PublishDiagnosticsParams{URI: uri, Diagnostics: []protocol.Diagnostic{}}
-		if d != nil {
-			report.Version = new(protocol.UInteger(d.version))
-			for _, e := range s.check(ctx, d) {
+	for _, uri := range stale {
+		s.mutex.Lock()
+		d := s.documents[uri]
+		s.mutex.Unlock()
+		publish := func(errs []*diag.Error) {
+			report := protocol.PublishDiagnosticsParams{URI: uri, Diagnostics: []protocol.Diagnostic{}}
+			if d != nil {
+				report.Version = new(protocol.UInteger(d.version))
+			}
+			for _, e := range errs {
 				report.Diagnostics = append(report.Diagnostics, d.diagnostic(e))
 			}
+			// If the editor has left, Serve hears of it next.
+			_ = conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, report)
 		}
-		// If the editor has left, Serve hears of it next.
-		_ = conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, report)
+		if d == nil {
+			publish(nil)
+		} else {
+			s.check(checking, d, publish)
+		}
+		s.mutex.Lock()
+		if checking.Err() == nil {
+			delete(s.stale, uri)
+		}
+		s.mutex.Unlock()
 	}
 }
 
-// check returns what `rwc check` would say of d.
-func (s *server) check(ctx context.Context, d *document) []*diag.Error {
+// check publishes what `rwc check` would say of d.
+func (s *server) check(ctx context.Context, d *document, publish func([]*diag.Error)) {
 	library, err := s.library(d)
 	if err != nil {
-		return []*diag.Error{{Message: err.Error()}}
+		publish([]*diag.Error{{Message: err.Error()}})
+		return
 	}
 	rules, err := library.Rules()
-	var all []*diag.Error
-	if mistakes, ok := errors.AsType[*multierror.Error](err); ok {
-		for _, mistake := range mistakes.Errors {
-			all = append(all, mistake.(*diag.Error))
+	var mistakes []*diag.Error
+	if all, ok := errors.AsType[*multierror.Error](err); ok {
+		for _, mistake := range all.Errors {
+			mistakes = append(mistakes, mistake.(*diag.Error))
 		}
 	}
-	return append(all, lint.Rules(ctx, library, rules)...)
+	done := make(chan []*diag.Error, 1)
+	go func() { done <- lint.Rules(ctx, library, rules) }()
+	var findings []*diag.Error
+	select {
+	case findings = <-done:
+	case <-time.After(patience):
+		publish(mistakes)
+		if findings = <-done; findings == nil {
+			return
+		}
+	}
+	if ctx.Err() == nil {
+		publish(append(mistakes, findings...))
+	}
 }
 
 // diagnostic shows an error in an imported file at the top of d.

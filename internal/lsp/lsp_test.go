@@ -96,8 +96,13 @@ func (e *editor) replace(line, from, to uint32, text string) []string {
 	return e.diagnostics()
 }
 
+// diagnostics waits for a report on the latest version.
 func (e *editor) diagnostics() (lines []string) {
-	for _, d := range (<-e.reports).Diagnostics {
+	report := <-e.reports
+	for report.Version != nil && *report.Version != uint32(e.version) {
+		report = <-e.reports
+	}
+	for _, d := range report.Diagnostics {
 		lines = append(lines, spellRange(d.Range)+" "+d.Message)
 	}
 	return lines
@@ -125,7 +130,11 @@ func TestDiagnosticsFollowTyping(t *testing.T) {
 	_, got := e.open("rule a {\r\n  /* 😀 */ %r = S_ORR_B32 %x, #k\r\n  where #k == 0\r\n=> %r = COPY %x }")
 	equal(t, []string{"1:16-25 unknown opcode `S_ORR_B32`; did you mean `S_OR_B32`?"}, got)
 	equal(t, nil, e.replace(1, 19, 20, ""))
-	equal(t, []string{"2:8-14 this guard can never hold, so rule `a` never fires"}, e.replace(2, 11, 13, "<"))
+	if got = e.replace(2, 11, 13, "<"); got == nil {
+		// On a slow machine the findings follow the mistakes.
+		got = e.diagnostics()
+	}
+	equal(t, []string{"2:8-14 this guard can never hold, so rule `a` never fires"}, got)
 	e.notify(protocol.MethodTextDocumentDidClose, protocol.DidCloseTextDocumentParams{TextDocument: e.id})
 	equal(t, nil, e.diagnostics())
 }

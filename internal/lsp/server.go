@@ -35,12 +35,14 @@ type server struct {
 	mutex     sync.Mutex
 	documents map[protocol.DocumentUri]*document
 	stale     map[protocol.DocumentUri]bool
+	// interrupt ends the check that is under way.
+	interrupt func()
 }
 
 // Serve talks to one editor until it leaves. Faults of the connection go to errorLog.
 func Serve(ctx context.Context, t target.Target, shipped fs.FS, editor io.ReadWriteCloser, errorLog io.Writer) error {
 	s := &server{
-		target: t, shipped: shipped, wake: make(chan struct{}, 1),
+		target: t, shipped: shipped, wake: make(chan struct{}, 1), interrupt: func() {},
 		documents: map[protocol.DocumentUri]*document{}, stale: map[protocol.DocumentUri]bool{},
 	}
 	s.handler = protocol.Handler{
@@ -155,6 +157,7 @@ func (s *server) update(uri protocol.DocumentUri, d *document) {
 	if s.documents[uri], s.stale[uri] = d, true; d == nil {
 		delete(s.documents, uri)
 	}
+	s.interrupt()
 	select {
 	case s.wake <- struct{}{}:
 	default:
