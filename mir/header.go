@@ -85,6 +85,21 @@ func (f *Function) SetHeaderText(key, text string) {
 	*f.section(key) = section{key, text, value}
 }
 
+// SetHeaderField replaces or adds a one-line field of a key of the header that is
+// written as llc does, with a line for each field.
+func (f *Function) SetHeaderField(key, field, value string) {
+	start := "\n  " + field + ":"
+	before, rest, _ := strings.Cut(strings.TrimSuffix(f.HeaderText(key), "\n"), start)
+	after := ""
+	if i := strings.IndexByte(rest, '\n'); i >= 0 {
+		after = rest[i:]
+	}
+	if !strings.Contains(before, "\n") {
+		before = key + ":"
+	}
+	f.SetHeaderText(key, before+start+" "+value+after+"\n")
+}
+
 // addSection adds a key, if it is missing, where llc would print it.
 func (f *Function) addSection(key string) {
 	if f.section(key) != nil {

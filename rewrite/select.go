@@ -1,9 +1,7 @@
 package rewrite
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"rwc/mir"
 	"rwc/target"
@@ -161,18 +159,11 @@ func (r *Rewriter) finishSelection() *mir.Instr {
 		}
 	}
 	if calls {
-		noteCalls(f)
+		f.SetHeaderField("frameInfo", "hasCalls", "true")
 	}
+	r.flow.Processor.ReserveScratch(f, calls)
 	f.Props |= mir.Selected
 	return nil
-}
-
-// noteCalls tells frame lowering that f makes calls.
-func noteCalls(f *mir.Function) {
-	const key, field = "frameInfo", "  hasCalls:"
-	before, rest, _ := strings.Cut(f.HeaderText(key), field)
-	_, after, _ := strings.Cut(rest, "\n")
-	f.SetHeaderText(key, cmp.Or(before, key+":\n")+field+"        true\n"+after)
 }
 
 // dropNeedlessCopy deletes a copy between virtual registers of one class.

@@ -27,7 +27,7 @@ func selectHooks() []*target.Hook {
 			Name: "scratch_resource", Doc: "The registers that describe the function's scratch buffer.",
 			Result: target.Value, Reads: target.ReadsShapes,
 			Operand: func(s target.Site, _ []target.Arg) (mir.Operand, bool) {
-				r := scratchResource.in(s.Function())
+				r := s.Processor().(*processor).scratchBuffer(s.Function(), false)
 				return mir.Use(r), r != mir.NoReg
 			},
 		},

@@ -71,9 +71,22 @@ func (b *builder) opaqueName() string {
 	case b.desc == nil:
 		return b.f.OpcodeName(b.in)
 	case b.intrinsic() != "":
-		return b.intrinsic()
+		return selectedName(b.intrinsic())
 	}
-	return b.desc.Name
+	return selectedName(b.desc.Name)
+}
+
+// selectedName is the opcode that a generic operation becomes with its sources unchanged.
+func selectedName(name string) string {
+	switch name {
+	case "G_SI_CALL":
+		return "SI_CALL"
+	case "G_FENCE":
+		return "ATOMIC_FENCE"
+	case "llvm.amdgcn.s.barrier":
+		return "S_BARRIER"
+	}
+	return name
 }
 
 // isSource leaves out EXEC and MODE, which nearly every instruction lists.
