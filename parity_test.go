@@ -85,7 +85,7 @@ func TestLoweringGivesLLCsResult(t *testing.T) {
 	testtool.Need(t, "llc")
 	for pass, folders := range map[dsl.Pass][]string{
 		dsl.Divergence: {"corpus/legalized/", "corpus/lane_masks"},
-		dsl.RegBank:    {"corpus/legalized/"},
+		dsl.RegBank:    {"corpus/legalized/", "corpus/banks/"},
 		dsl.Select:     {"corpus/banked/"},
 	} {
 		t.Run(string(pass), func(t *testing.T) {

@@ -49,8 +49,10 @@ func (b *builder) addHeads(table *Table, heads []*syntax.Expr, in *scope) {
 		}
 		if op, ok := b.target.Opcode(head.Text); ok && op != mir.UnknownOpcode {
 			table.Opcodes = append(table.Opcodes, op)
-		} else if name, ok := strings.CutPrefix(head.Text, "@"); ok {
-			table.Intrinsics = append(table.Intrinsics, name)
+		} else if strings.HasPrefix(head.Text, "@llvm.") && strings.HasSuffix(head.Text, "*") {
+			table.Intrinsics = append(table.Intrinsics, head.Text[1:])
+		} else if strings.HasPrefix(head.Text, "@") {
+			table.Intrinsics = append(table.Intrinsics, b.intrinsicName(head))
 		} else if d := b.definition(head); d != nil && d.set != nil {
 			b.addHeads(table, d.set.Rows, &scope{file: d.file})
 		} else if head.Kind == syntax.Word {

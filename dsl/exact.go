@@ -82,10 +82,20 @@ func (b *builder) predicate(call bound) mir.Predicate {
 
 func (b *builder) intrinsic(call bound) string {
 	name, ok := b.onlyArgument(call)
-	if ok && !strings.HasPrefix(name.Text, "@llvm.") {
-		b.fail(name.span(), "expected the name of an intrinsic, such as `@llvm.amdgcn.rcp`")
+	if !ok {
+		return ""
 	}
-	return strings.TrimPrefix(name.Text, "@")
+	return b.intrinsicName(name)
+}
+
+func (b *builder) intrinsicName(written bound) string {
+	name := strings.TrimPrefix(written.Text, "@")
+	if !strings.HasPrefix(written.Text, "@llvm.") {
+		b.fail(written.span(), "expected the name of an intrinsic, such as `@llvm.amdgcn.rcp`")
+	} else if !b.target.IsIntrinsic(name) {
+		b.fail(written.span(), "unknown intrinsic `%s`", name).suggest(name, b.vocabulary(func(v target.Vocabulary) []string { return v.Intrinsics }))
+	}
+	return name
 }
 
 // PredicateNames lists what may stand in "intpred" or "floatpred".

@@ -148,10 +148,14 @@ func (p *plan) checkClobbers() *Refusal {
 }
 
 // isEffectOfRoot reports whether writing o is what a lowered root is for: an
-// instruction with side effects sets EXEC, and a call the registers that it lists.
+// instruction with side effects sets EXEC, or a reserved register such as the stack
+// pointer that the rule names, and a call the registers that it lists.
 func (p *plan) isEffectOfRoot(draft *mir.Instr, o mir.Operand) bool {
-	if !p.pass.Lowers() || !o.Is(mir.Implicit) {
+	if !p.pass.Lowers() {
 		return false
+	}
+	if !o.Is(mir.Implicit) {
+		return draft.Op == mir.COPY && p.Processor().IsReserved(o.Reg) && p.describe(p.root).Is(mir.SideEffects)
 	}
 	return p.flow.Overlaps(o, mir.Use(p.Processor().Exec())) && p.describe(p.root).Is(mir.SideEffects) ||
 		p.describe(draft).Is(mir.Call) && slices.Contains(p.root.Operands, o)

@@ -23,7 +23,7 @@ func shapeHooks() []*Hook {
 		},
 		{
 			Name: "compares", Doc: "Whether the root is a generic compare with that predicate, as in compares(eq).",
-			Params: []Param{{Name: "predicate", Kind: Word}}, Result: Bool, Reads: ReadsShapes,
+			Params: []Param{{Name: "predicate", Kind: Word, Words: predicateNames}}, Result: Bool, Reads: ReadsShapes,
 			Ask: func(s Site, a []Arg) uint64 {
 				return Answer(slices.ContainsFunc(s.Root().Operands, func(o mir.Operand) bool {
 					return o.Kind == mir.PredicateKind && mir.Predicate(o.Imm).Name() == a[0].Word
@@ -59,4 +59,11 @@ func ofType(name string, result Kind, doc string, answer func(mir.Type) uint64) 
 		Name: name, Doc: doc, Params: []Param{{Name: "t", Kind: Type}}, Result: result, Reads: ReadsProcessor,
 		Ask: func(_ Site, a []Arg) uint64 { return answer(mir.Type(a[0].Number)) },
 	}
+}
+
+func predicateNames() (names []string) {
+	for p := mir.FloatFalse; p <= mir.IntSLE; p++ {
+		names = append(names, p.Name())
+	}
+	return names
 }

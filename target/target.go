@@ -18,6 +18,8 @@ type Target interface {
 	Opcodes() iter.Seq[mir.Opcode]
 	// Commute says how two sources of op can trade places with every result kept.
 	Commute(op mir.Opcode) (Commutation, bool)
+	// IsIntrinsic reports whether name, which has no suffixes for types, is that of an intrinsic.
+	IsIntrinsic(name string) bool
 	// Hooks are the target's own; CoreHooks serve every target.
 	Hooks() []*Hook
 
@@ -66,7 +68,7 @@ type Registers interface {
 
 // Vocabulary holds the names of a register file, as MIR spells them.
 type Vocabulary struct {
-	Banks, Classes, SubRegs []string
+	Banks, Classes, SubRegs, Intrinsics []string
 }
 
 // Commutation turns an instruction into an Opcode whose explicit operand i is

@@ -37,3 +37,8 @@ func namesTypes(suffixes string) bool {
 	}
 	return true
 }
+
+func (arch) IsIntrinsic(name string) bool {
+	intrinsic, known := isa.FindIntrinsic(name)
+	return known && intrinsic.Name == name
+}

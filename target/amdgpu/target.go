@@ -54,7 +54,7 @@ func (arch) Bank(name string) (mir.Bank, bool) {
 func (arch) BankName(b mir.Bank) string { return bankNames[b] }
 
 func (arch) Vocabulary() target.Vocabulary {
-	v := target.Vocabulary{Banks: bankNames[1:]}
+	v := target.Vocabulary{Banks: bankNames[1:], Intrinsics: isa.IntrinsicNames()}
 	for c := mir.Class(1); c < isa.NumClasses; c++ {
 		v.Classes = append(v.Classes, isa.ClassName(c))
 	}

@@ -40,7 +40,7 @@ func (t table) controlFlow() {
 		b.meaning.Returns = true
 		b.show(func(o *mir.Operand) bool { return o.IsReg() })
 	})
-	t.define("BUNDLE ADJCALLSTACKUP ADJCALLSTACKDOWN", func(*builder) {})
+	t.define("BUNDLE ADJCALLSTACKUP ADJCALLSTACKDOWN G_PREFETCH", func(*builder) {})
 	t.define(`S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT S_WAITCNT_DEPCTR S_WAITCNT_VSCNT S_WAIT_LOADCNT S_WAIT_STORECNT
 		S_WAIT_DSCNT S_WAIT_KMCNT S_WAIT_SAMPLECNT S_WAIT_LOADCNT_DSCNT S_INST_PREFETCH`, func(b *builder) {
 		// With operands added, these are how tests read and write registers.

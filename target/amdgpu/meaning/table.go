@@ -34,6 +34,7 @@ func newTable() table {
 	t.crossLane()
 	t.controlFlow()
 	t.memory()
+	t.constantBuffers()
 	return t
 }
 
