@@ -130,9 +130,15 @@ func (r *Reader) fill() error {
 	}
 	// Reading in proportion keeps the search for the last newline linear.
 	size := min(held+max(readSize, held/4), MaxDocumentSize)
+	room := min(max(bufferSize, 2*size), MaxDocumentSize)
+	if text, ok := r.source.(*strings.Reader); ok && held+text.Len() < size {
+		// The checkers parse thousands of tiny texts. The extra byte finds the end.
+		size = held + text.Len() + 1
+		room = size
+	}
 	if cap(r.pending) < size {
 		old := r.buffer
-		r.buffer = newBuffer(min(max(bufferSize, 2*size), MaxDocumentSize))
+		r.buffer = newBuffer(room)
 		r.pending = append(r.buffer.bytes[:0], r.pending...)
 		old.release()
 	}
