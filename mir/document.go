@@ -58,15 +58,16 @@ func runCommand(line string) (string, bool) {
 	return strings.TrimSpace(command), ok
 }
 
-// withoutCommentLines drops the lines that hold only a comment. Left in, a
-// test's CHECK lines would match themselves.
+// withoutCommentLines drops the lines that hold only a comment, which starts with
+// mark or with YAML's "#" in the first column. Left in, a test's CHECK lines would
+// match themselves.
 func withoutCommentLines(text string, mark byte) string {
-	if strings.IndexByte(text, mark) < 0 {
+	if strings.IndexByte(text, mark) < 0 && strings.IndexByte(text, '#') < 0 {
 		return text
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
-		if words := strings.TrimLeft(line, " \t"); words == "" || words[0] != mark {
+		if words := strings.TrimLeft(line, " \t"); words == "" || words[0] != mark && line[0] != '#' {
 			kept.WriteString(line)
 		}
 	}

@@ -94,7 +94,7 @@ func (m *MemOperand) appendText(out []byte) []byte {
 	}
 	out = m.appendAddress(out, preposition)
 	if align := m.Align(); m.BaseAlign != 0 {
-		if align != m.Bytes() {
+		if align != m.Bytes() && m.Type != Token {
 			out = appendInt(append(out, ", align "...), int64(align))
 		}
 		if align != m.BaseAlign {

@@ -56,9 +56,6 @@ func (p *Parser) parseOpaque() string {
 	return text
 }
 
-// referenceKinds are the words between "%" and "." that start no register.
-var referenceKinds = [...]string{"bb.", "subreg.", "stack.", "fixed-stack.", "jump-table.", "ir-block.", "ir."}
-
 func (p *Parser) atRegister() bool {
 	switch p.peek() {
 	case '$':
@@ -72,13 +69,16 @@ func (p *Parser) atRegister() bool {
 	return false
 }
 
+// isReference reports whether the text after a "%" names something other than a register.
 func isReference(text string) bool {
-	// Without a number, it is a part of a register called %const.
-	if rest, ok := strings.CutPrefix(text, "const."); ok {
-		return isDigit(rest[0])
-	}
-	for _, kind := range referenceKinds {
+	for _, kind := range [...]string{"subreg.", "bb.", "ir-block.", "ir."} {
 		if strings.HasPrefix(text, kind) {
+			return true
+		}
+	}
+	// "%stack.sub0" is part of a register.
+	for _, kind := range [...]string{"stack.", "fixed-stack.", "const.", "jump-table."} {
+		if strings.HasPrefix(text, kind) && isDigit(text[len(kind)]) {
 			return true
 		}
 	}

@@ -203,7 +203,7 @@ func (r *Reader) next() (Document, error) {
 		r.indexer.endFunction()
 	}
 	if r.module.isTest {
-		doc.Text = withoutCommentLines(withoutCommentLines(doc.Text, ';'), '#')
+		doc.Text = withoutCommentLines(doc.Text, ';')
 	}
 	return doc, nil
 }

@@ -144,7 +144,7 @@ func (s *symbols) intrinsic(name string) string {
 
 func (s *symbols) typeOf(text string) (Type, bool) {
 	if strings.HasPrefix(text, "s") {
-		return parseElementType(text, nil)
+		return ParseType(text, nil)
 	}
 	return s.types.get(text, func(text string) (Type, bool) { return ParseType(text, s.names.PointerBits) })
 }

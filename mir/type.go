@@ -12,6 +12,9 @@ const (
 	typePointer    = 1 << 60
 )
 
+// Token is s0, the type of a convergence token.
+const Token Type = 1 << 61
+
 // Scalar returns the type sN.
 func Scalar(bits int) Type { return Type(bits) }
 

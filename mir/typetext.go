@@ -25,6 +25,9 @@ func (t Type) appendText(out []byte) []byte {
 // width of a pointer into an address space.
 func ParseType(text string, pointerBits func(space int) int) (Type, bool) {
 	inner, isVector := strings.CutPrefix(text, "<")
+	if text == "s0" {
+		return Token, true
+	}
 	if !isVector {
 		return parseElementType(text, pointerBits)
 	}

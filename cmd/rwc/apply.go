@@ -7,7 +7,9 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
@@ -44,6 +46,8 @@ func apply(ctx context.Context, c *cli.Command) error {
 	}
 	if c.Bool("trace") {
 		options.Trace = os.Stderr
+		// "-trace 2>&1 | head" must fail a write, not end the process with -o half written.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	}
 	rules, err := loadRules(c, paths)
 	if err != nil {

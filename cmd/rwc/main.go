@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -24,14 +25,15 @@ const (
 	exitInterrupted = 130
 )
 
+// gracePeriod is how long an interrupted command has to clear up.
+const gracePeriod = 3 * time.Second
+
 // errFinding ends a command that has done its work and printed a finding.
 var errFinding = errors.New("there is a finding")
 
 func main() {
 	defer runtime.KeepAlive(paceCollector())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	ctx := untilInterrupted()
 	err := rootCommand().Run(ctx, os.Args)
 	switch {
 	case ctx.Err() != nil && err != nil:
@@ -44,6 +46,22 @@ func main() {
 		os.Exit(exitBadInput)
 	}
 	os.Exit(exitDone)
+}
+
+// untilInterrupted returns a context that a signal ends, so that commands can clear up.
+func untilInterrupted() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	// A second signal ends the process, and so does the first if it is stuck on a full pipe.
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(gracePeriod)
+		os.Exit(exitInterrupted)
+	})
+	return ctx
 }
 
 // paceCollector puts off the first garbage collection, which most runs then never
