@@ -40,7 +40,9 @@ var recipes = []recipe{
 	{integers, "$r.1 = shl $T $a, splat(${1|2|3|4|7}); $r = ${add|or} $T $r.1, $b"},
 	{integers, "$r.1 = add $T $a, $b; $r = shl $T $r.1, $n"},
 	{scalars, "$r.1 = lshr $T $a, $n; $r = and $T $r.1, ${1|7|31|127}"},
-	{scalars, "$r.1 = shl $T $a, $n; $r = ${ashr|lshr} $T $r.1, $n"},
+	{"i8 i16 i32", "$r.1 = shl $T $a, $n; $r = ${ashr|lshr} $T $r.1, $n"},
+	// For a field of 32 bits, GlobalISel 22 makes a V_BFE_U32 whose width wraps to zero.
+	{"i64", "$r.1 = shl $T $a, $n; $r = ${ashr|lshr} $T $r.1, ${5|24|31|33|48|60}"},
 	{scalars, "$r.1 = and $T $b, $M; $r.2 = shl $T 1, $r.1; $r.3 = add $T $r.2, -1; $r = ${and|or|xor} $T $a, $r.${2|3}"},
 	{scalars, "$r.1 = xor $T $b, $c; $r.2 = and $T $r.1, $a; $r = xor $T $r.2, $c"},
 	{"i16 i32 i32 i64", "$r.1 = lshr $T $b, 1; $r.2 = or $T $r.1, 1; $r = ${udiv|urem|sdiv|srem} $T $a, $r.2"},
@@ -140,8 +142,15 @@ type writer struct {
 	names  int
 	block  string
 	shared float64 // the chance that an input is the same in all lanes
+	avoid
+}
 
-	forGlobalISel bool
+// avoid names what llc 22 is known to get wrong in the compilations that a function is meant for.
+type avoid struct {
+	// halves, before GFX8, are computed as floats and not rounded in between.
+	halves bool
+	// uniformPHIs are kept in SGPRs by regbankselect, even where lanes arrive by different ways.
+	uniformPHIs bool
 }
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -182,6 +191,9 @@ func (w *writer) value(typ string) string {
 func (w *writer) follow(r recipe, typ string) irValue {
 	if typ == "" {
 		typ = oneOf(w.Rand, strings.Fields(r.types)...)
+	}
+	if typ == "half" && w.halves {
+		return w.follow(oneOf(w.Rand, conditions...), "")
 	}
 	t, result := irTypes[typ], irValue{w.fresh(), typ}
 	chosen := map[string]string{
@@ -240,10 +252,9 @@ func (w *writer) statements(n, depth int) {
 	}
 }
 
-// incoming is a value for a PHI. LLVM 22's regbankselect keeps a PHI of uniform values in an
-// SGPR even where lanes arrive by different ways, which is wrong; so it gets divergent ones.
+// incoming is a value for a PHI.
 func (w *writer) incoming(typ string) string {
-	if !w.forGlobalISel {
+	if !w.uniformPHIs {
 		return w.value(typ)
 	}
 	return w.follow(recipe{typ, "$r.1 = icmp ult i32 %lane, ${9|20|27}; $r = select i1 $r.1, $T $a, $T " + w.laneInput(typ)}, typ).name
@@ -317,8 +328,8 @@ func (w *writer) results() {
 }
 
 // generate returns a function that each lane of a compute shader can run.
-func generate(r *rand.Rand, name string, forGlobalISel bool) string {
-	w := &writer{Rand: r, forGlobalISel: forGlobalISel, block: "%entry", shared: oneOf(r, 0, 0.5, 1, 1)}
+func generate(r *rand.Rand, name string, avoid avoid) string {
+	w := &writer{Rand: r, avoid: avoid, block: "%entry", shared: oneOf(r, 0, 0.5, 1, 1)}
 	w.statements(2+r.IntN(5), 2)
 	w.results()
 	var setup strings.Builder

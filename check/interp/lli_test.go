@@ -66,7 +66,9 @@ func TestAgreesWithLLI(t *testing.T) {
 		pair := compilations[batch%len(compilations)]
 		texts, inputs := make([]string, batchSize), make([]uint64, inputWords)
 		for i := range texts {
-			texts[i] = generate(r, fmt.Sprint("f", i), strings.HasPrefix(pair[0].flags, globalISel))
+			texts[i] = generate(r, fmt.Sprint("f", i), avoid{
+				halves: pair[1].cpu == "gfx600", uniformPHIs: strings.HasPrefix(pair[0].flags, globalISel),
+			})
 		}
 		for i := range inputs {
 			inputs[i] = number(r)
@@ -190,13 +192,15 @@ func (t *tally) check(f *mir.Function, l launch, want []byte) (problem string) {
 	t.agreed++
 	for _, visit := range m.Path {
 		for in := range visit.Block.Instrs() {
-			t.confirmed[operationName(f, in)] = true
+			if name := operationName(f, in); !harmless.MatchString(name) {
+				t.confirmed[name] = true
+			}
 		}
 	}
 	return ""
 }
 
-var encoding = regexp.MustCompile(`_[a-z][a-z0-9]*|_(SADDR|SVS|ST|OFFEN|OFFSET|ADDR64|RTN)\b`)
+var encoding = regexp.MustCompile(`^([a-z].*|SADDR|SVS|ST|OFFEN|OFFSET|ADDR64|RTN|IMM|SGPR)$`)
 
 func operationName(f *mir.Function, in *mir.Instr) string {
 	for _, o := range in.Operands {
@@ -207,5 +211,5 @@ func operationName(f *mir.Function, in *mir.Instr) string {
 	if strings.HasPrefix(f.OpcodeName(in), "V_DUAL_") {
 		return "V_DUAL_*"
 	}
-	return encoding.ReplaceAllString(f.OpcodeName(in), "")
+	return strings.Join(slices.DeleteFunc(strings.Split(f.OpcodeName(in), "_"), encoding.MatchString), "_")
 }
