@@ -34,6 +34,15 @@ func maskHooks() []*target.Hook {
 			func(mask, exec *term.Term) *term.Term { return isZeroOr(term.And(mask, exec), exec) }),
 		maskHook("is_all_or_none", "Whether the lane mask x has the same bit for every lane, active or not.", allOrNone,
 			func(mask, _ *term.Term) *term.Term { return isZeroOr(mask, term.Not(mask.Like(0))) }),
+		{
+			Name: "has_active_lane", Doc: "Whether EXEC at the root is still as the function was entered, and so not zero.",
+			Result: target.Bool,
+			Ask: func(s target.Site, _ []target.Arg) uint64 {
+				first := s.Function().Blocks[0].First
+				return target.Answer(first != nil && s.Unchanged(s.Processor().Exec(), first, s.Root()))
+			},
+			Fact: func(p target.Premise) *term.Term { return term.Or(term.Not(p.Answer), term.NonZero(p.Exec)) },
+		},
 	}
 }
 
