@@ -1,6 +1,10 @@
 package dsl
 
-import "slices"
+import (
+	"slices"
+
+	"rwc/mir"
+)
 
 // link joins each source to the instruction that defines it, and orders the
 // pattern so that the root, which nothing reads, comes last.
@@ -13,6 +17,7 @@ func (b *builder) link() {
 			if hole := &m.Operands[j]; hole.Kind == ValueHole || hole.Kind == ListHole {
 				hole.From = b.variables[hole.Slot].definedBy
 			}
+			b.checkField(i, j)
 		}
 		b.linkRegisters(m, pattern[:i])
 		m.eachLink(func(from *int) { isRead[*from] = true })
@@ -43,6 +48,17 @@ func (b *builder) linkRegisters(m *Match, above []Match) {
 				break
 			}
 		}
+	}
+}
+
+// checkField refuses a register where the opcode has a number in its encoding.
+func (b *builder) checkField(match, operand int) {
+	m := &b.out.Pattern[match]
+	hole, in := &m.Operands[operand], place{b.target.Describe(m.Opcode), operand}
+	isRegister := hole.From >= 0 || hole.Shape != (mir.RegInfo{}) || hole.Sub != 0
+	if field := in.operand(); isRegister && field.TakesImm && !field.TakesReg && !in.desc.Is(mir.Variadic) {
+		b.failInRow(b.lines[match].span, "`%s` is a register, but %s takes only a number", hole.Text, in).
+			note("its form is: %s", Signature(in.desc))
 	}
 }
 

@@ -89,7 +89,13 @@ func (b *builder) presetPhysical(lines []sketch.Line) {
 	}
 }
 
-func (b *builder) valueOf(v claim.Value) uint64 { return b.values.Of(b.oneLane(v.Term())) }
+func (b *builder) valueOf(v claim.Value) uint64 {
+	// A claim that ended early has no values for the rest.
+	if b.Failed = b.Failed || len(v) == 0; b.Failed {
+		return 0
+	}
+	return b.values.Of(b.oneLane(v.Term()))
+}
 
 func (b *builder) registerFor(o mir.Operand) mir.Reg {
 	info := *b.sketch.Func.Reg(o.Reg)

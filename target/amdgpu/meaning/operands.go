@@ -127,7 +127,7 @@ func (b *builder) laneWidth(i int) int {
 }
 
 func (b *builder) readLane(i int) parts {
-	if b.isLaneMask(i) {
+	if b.isLaneMask(i) && b.width(i) <= 64 {
 		return whole(term.LaneBit(b.read(i)))
 	}
 	return b.readBits(i)
