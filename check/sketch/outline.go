@@ -127,7 +127,7 @@ func (s *Sketch) layOut(line *Line, m *dsl.Match, lengths map[dsl.Slot]int) bool
 		for element := range count {
 			use := use{line: line, index: len(operands), hole: hole, isDef: h < m.NumDefs}
 			role := s.roleOf(use)
-			if role == subIndex && hole.Kind != dsl.ExactHole {
+			if role == subIndex && hole.Exact.Kind != mir.SubRegKind {
 				return false
 			}
 			line.Holes, line.Roles = append(line.Holes, hole), append(line.Roles, role)
@@ -155,6 +155,8 @@ func (s *Sketch) roleOf(u use) Role {
 	switch {
 	case u.isDef, op == mir.COPY, op == mir.InsertSub && i < 3, s.Processor.OperandClass(op, i) != 0:
 		return Register
+	case op == mir.InsertSub, op == mir.ExtractSub && i == 2:
+		return subIndex
 	case op == mir.RegSequence:
 		return [...]Role{subIndex, Register}[i%2]
 	case u.line.IsPHI():

@@ -67,8 +67,13 @@ func SubReg(name string) (mir.SubReg, bool) {
 	return mir.SubReg(sub), ok && sub != 0
 }
 
-// SubRegName returns the name of a subregister index.
-func SubRegName(sub mir.SubReg) string { return subRegNames.At(int(sub)) }
+// SubRegName returns the name of a subregister index, or "" if the number is none.
+func SubRegName(sub mir.SubReg) string {
+	if int(sub) >= NumSubRegs() {
+		return ""
+	}
+	return subRegNames.At(int(sub))
+}
 
 // NumSubRegs is one more than the highest index.
 func NumSubRegs() int { return subRegNames.Len() }
