@@ -55,23 +55,44 @@ func (w *worker) proveExpansion(e *dsl.Expansion, processors []target.Processor)
 	return o
 }
 
+// query is a claim with its premises in a table.
+type query struct {
+	*claim.Claim
+	table     *table
+	defaulted func(*term.Term) *term.Term
+	premises  []*term.Term
+}
+
+func newQuery(c *claim.Claim) *query {
+	q := &query{Claim: c, table: newTable(len(c.Variables)), defaulted: c.Defaulted()}
+	for _, premise := range c.Premises {
+		q.premises = append(q.premises, q.simplify(premise))
+	}
+	return q
+}
+
+func (q *query) simplify(t *term.Term) *term.Term { return q.table.simplify(q.defaulted(t)) }
+
 // judge adds one claim to the outcome.
 func (w *worker) judge(s *sketch.Sketch, c *claim.Claim, o *outcome) {
 	if c.Refusal != "" {
 		o.obstacle = cmp.Or(o.obstacle, c.Refusal)
 		return
 	}
-	wv := newWave(c)
-	values, err := w.ask(wv.table, wv.encode(term.Bool(true), false), w.limit)
-	if values == nil && err == nil {
-		o.obstacle = "its guards cannot hold"
-		return
+	q := newQuery(c)
+	var err error
+	if !o.fires || c.Gap != "" && o.doubt == nil {
+		var holds bool
+		if holds, err = w.canHold(q); !holds && err == nil {
+			o.obstacle = "its guards cannot hold"
+			return
+		}
 	}
 	o.fires, o.types, o.lengths = true, union(o.types, s.Types()), union(o.lengths, s.Lengths)
 	if err == nil && c.Gap != "" {
 		err = errors.New(c.Gap)
 	} else if err == nil {
-		o.counterexample, err = w.refute(c)
+		o.counterexample, err = w.prove(q)
 	}
 	if o.doubt == nil || errors.Is(err, errTimeout) {
 		o.doubt = err
@@ -82,53 +103,74 @@ func union[T cmp.Ordered](a, b []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// searchMoves is the effort spent on a counterexample where z3 gives none.
-const searchMoves = 20000
+// The effort spent on searching for values: for the guards before z3 is asked,
+// and for a counterexample where it gives none.
+const guardMoves, counterexampleMoves = 200, 20000
 
-// refute returns a counterexample that the evaluator confirms, or nil if the claim is proved.
-func (w *worker) refute(c *claim.Claim) (*check.Counterexample, error) {
-	wrong := c.Wrong()
-	var doubt error
-	for _, exact := range [...]bool{false, true} {
-		wv := newWave(c)
-		values, err := w.solve(wv, wv.encode(wrong, exact))
-		switch {
-		case values == nil && err == nil:
-			return nil, nil
-		case wrong.Has(term.OpApply) && err == nil:
-			return nil, noMeaning(c)
-		case err == nil:
-			if found := confirm(c, wv.waves(values)); found != nil {
-				return found, nil
-			}
-		}
-		if doubt = cmp.Or(err, errUnconfirmed); err != nil {
-			break
+// search returns a replay of values that satisfy the premises and more in one lane, or nil.
+func (q *query) search(moves int, more ...*term.Term) *replay {
+	values, ok := q.Search(rand.New(rand.NewPCG(0, 0)), moves, more...)
+	if !ok {
+		return nil
+	}
+	waves := make([]*term.Wave, len(values))
+	for id, v := range q.Variables {
+		if waves[id] = term.Uniform(values[id]); v.Kind == claim.Exec {
+			waves[id] = term.Uniform(1)
 		}
 	}
-	if values, ok := c.Search(rand.New(rand.NewPCG(0, 0)), searchMoves, wrong); ok && !wrong.Has(term.OpApply) {
-		waves := make([]*term.Wave, len(values))
-		for id, v := range c.Variables {
-			if waves[id] = term.Uniform(values[id]); v.Kind == claim.Exec {
-				waves[id] = term.Uniform(1)
-			}
+	return newReplay(q.Claim, waves)
+}
+
+func (w *worker) canHold(q *query) (bool, error) {
+	if r := q.search(guardMoves); r != nil && r.premisesHold() {
+		return true, nil
+	}
+	values, err := w.ask(q.table, newWave(q.Claim, q.table).encode(term.Bool(true), q.premises, false), w.limit)
+	return values != nil, err
+}
+
+// prove returns a counterexample that the evaluator confirms, or nil if the claim is proved.
+func (w *worker) prove(q *query) (counterexample *check.Counterexample, doubt error) {
+	for _, goal := range q.Goals {
+		fails := q.simplify(q.Fails(goal))
+		proved, err := w.shortcut(q.Claim, q.table, fails, q.premises)
+		if !proved && err == nil {
+			counterexample, err = w.refute(q, fails)
 		}
-		if found := confirm(c, waves); found != nil {
-			return found, nil
+		if err != nil && !fails.Has(term.OpApply) {
+			counterexample = q.search(counterexampleMoves, fails).counterexample()
+		}
+		if counterexample != nil {
+			return counterexample, nil
+		}
+		if doubt = cmp.Or(doubt, err); errors.Is(err, errTimeout) {
+			return nil, err
 		}
 	}
 	return nil, doubt
 }
 
-var errUnconfirmed = errors.New("z3's counterexample rests on undefined bits or on a hook's answer, and does not replay")
-
-func confirm(c *claim.Claim, waves []*term.Wave) *check.Counterexample {
-	r := newReplay(c, waves)
-	if goal, _ := r.failure(); goal == nil {
-		return nil
+// refute asks about a goal with all the premises: in a few lanes, and if that
+// leads to no true counterexample, in every lane.
+func (w *worker) refute(q *query, fails *term.Term) (*check.Counterexample, error) {
+	for _, exact := range [...]bool{false, true} {
+		wv := newWave(q.Claim, q.table)
+		values, err := w.solve(q.Claim, q.table, wv.encode(fails, q.premises, exact))
+		switch {
+		case values == nil:
+			return nil, err
+		case fails.Has(term.OpApply):
+			return nil, noMeaning(q.Claim)
+		}
+		if found := newReplay(q.Claim, wv.waves(values)).counterexample(); found != nil {
+			return found, nil
+		}
 	}
-	return r.counterexample()
+	return nil, errUnconfirmed
 }
+
+var errUnconfirmed = errors.New("z3's counterexample rests on undefined bits or on a hook's answer, and does not replay")
 
 func noMeaning(c *claim.Claim) error {
 	if len(c.Opaque) == 0 {

@@ -30,14 +30,14 @@ type reading struct{ of, value *term.Term }
 // maxLanes bounds the lanes followed, since one may lead to another without end.
 const maxLanes = 12
 
-func newWave(c *claim.Claim) *wave {
-	return &wave{table: newTable(len(c.Variables)), claim: c, done: map[[2]*term.Term]*term.Term{}, reads: map[uint64][]reading{}}
+func newWave(c *claim.Claim, tb *table) *wave {
+	return &wave{table: tb, claim: c, done: map[[2]*term.Term]*term.Term{}, reads: map[uint64][]reading{}}
 }
 
 // encode returns assertions that can hold if goal does in a lane, and the premises in all.
-func (w *wave) encode(goal *term.Term, exact bool) []*term.Term {
-	defaulted := w.claim.Defaulted()
-	assertions := []*term.Term{w.at(w.simplify(goal), w.anyLane())}
+// Those are terms of the table.
+func (w *wave) encode(goal *term.Term, premises []*term.Term, exact bool) []*term.Term {
+	assertions := []*term.Term{w.at(goal, w.anyLane())}
 	limit := maxLanes
 	if exact {
 		w.lanes, limit = nil, w.claim.Lanes
@@ -52,8 +52,8 @@ func (w *wave) encode(goal *term.Term, exact bool) []*term.Term {
 		for i := 0; i < min(len(w.lanes), limit); i++ {
 			if i == len(tied) {
 				tied, again = append(tied, 0), true
-				for _, premise := range w.claim.Premises {
-					assertions = append(assertions, w.at(w.simplify(defaulted(premise)), w.lanes[i]))
+				for _, premise := range premises {
+					assertions = append(assertions, w.at(premise, w.lanes[i]))
 				}
 			}
 			for ; tied[i] < len(w.ballots); tied[i]++ {

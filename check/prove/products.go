@@ -3,6 +3,7 @@ package prove
 import (
 	"slices"
 
+	"rwc/check/claim"
 	"rwc/term"
 )
 
@@ -98,18 +99,22 @@ func inWords(t *term.Term) *term.Term {
 
 // constantFactors lists the variables of the costly operations' arguments that
 // depend on the rule's constants alone.
-func constantFactors(assertions []*term.Term, isConstant func(id uint64) bool) (factors []*term.Term) {
+func constantFactors(c *claim.Claim, assertions []*term.Term) (factors []*term.Term) {
 	term.Walk(func(t *term.Term) {
 		if !isCostly(t) {
 			return
 		}
 		for _, arg := range t.Args {
-			if variables := variablesOf(arg); !slices.ContainsFunc(variables, func(v *term.Term) bool { return !isConstant(v.Value) }) {
+			if variables := variablesOf(arg); !slices.ContainsFunc(variables, func(v *term.Term) bool { return !isConstant(c, v) }) {
 				factors = append(factors, variables...)
 			}
 		}
 	}, assertions...)
 	return variablesOf(factors...)
+}
+
+func isConstant(c *claim.Claim, v *term.Term) bool {
+	return int(v.Value) < len(c.Variables) && c.Variables[v.Value].Kind == claim.Constant
 }
 
 func variablesOf(terms ...*term.Term) (variables []*term.Term) {

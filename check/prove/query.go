@@ -2,7 +2,6 @@ package prove
 
 import (
 	"context"
-	"crypto/sha256"
 	"slices"
 	"sync"
 	"time"
@@ -17,14 +16,8 @@ type worker struct {
 	solver
 	ctx   context.Context
 	limit time.Duration
-	// answers is shared by all workers. It maps a script's hash to its answer.
-	answers *sync.Map
-}
-
-type answer struct {
-	values []uint64
-	sat    bool
-	err    error
+	// settled is shared by all workers. It maps the shape of a goal to what was found of it.
+	settled *sync.Map
 }
 
 // ask finds values with which all the assertions hold, or nil if there are none.
@@ -49,42 +42,32 @@ func (w *worker) ask(tb *table, assertions []*term.Term, limit time.Duration) (s
 	for i, v := range variables {
 		names[i] = script.Name(v)
 	}
-	text := script.Flush()
-	key := sha256.Sum256([]byte(text + limit.String()))
-	cached, ok := w.answers.Load(key)
-	if !ok {
-		var fresh answer
-		fresh.values, fresh.sat, fresh.err = w.check(w.ctx, text, names, limit)
-		cached, _ = w.answers.LoadOrStore(key, fresh)
-	}
-	found := cached.(answer)
-	if !found.sat || found.err != nil {
-		return nil, found.err
+	found, sat, err := w.check(w.ctx, script.Flush(), names, limit)
+	if !sat || err != nil {
+		return nil, err
 	}
 	for i, v := range variables {
-		values[v.Value] = found.values[i]
+		values[v.Value] = found[i]
 	}
 	return values, nil
 }
 
 // solve is ask, with the easier ways round multipliers tried first.
-func (w *worker) solve(wv *wave, assertions []*term.Term) (search.Values, error) {
+func (w *worker) solve(c *claim.Claim, tb *table, assertions []*term.Term) (search.Values, error) {
 	for i := range assertions {
-		assertions[i] = wv.simplify(assertions[i])
+		assertions[i] = tb.simplify(assertions[i])
 	}
-	abstracted := wv.abstract(assertions)
+	abstracted := tb.abstract(assertions)
 	if abstracted == nil {
-		return w.ask(wv.table, assertions, w.limit)
+		return w.ask(tb, assertions, w.limit)
 	}
-	if values, err := w.ask(wv.table, abstracted, w.limit/4); values == nil && err == nil {
+	if values, err := w.ask(tb, abstracted, w.limit/4); values == nil && err == nil {
 		return nil, nil
 	}
-	factors := constantFactors(assertions, func(id uint64) bool {
-		return int(id) < len(wv.claim.Variables) && wv.claim.Variables[id].Kind == claim.Constant
-	})
-	cases := w.cases(wv, assertions[1:], factors)
+	factors := constantFactors(c, assertions)
+	cases := w.cases(c, tb, assertions[1:], factors)
 	if cases == nil {
-		return w.ask(wv.table, assertions, w.limit)
+		return w.ask(tb, assertions, w.limit)
 	}
 	for _, values := range cases {
 		fix := term.Substitution(func(v *term.Term) *term.Term {
@@ -100,7 +83,7 @@ func (w *worker) solve(wv *wave, assertions []*term.Term) (search.Values, error)
 		for _, v := range factors {
 			fixed = append(fixed, term.Eq(v, fix(v)))
 		}
-		if values, err := w.ask(wv.table, fixed, w.limit); values != nil || err != nil {
+		if values, err := w.ask(tb, fixed, w.limit); values != nil || err != nil {
 			return values, err
 		}
 	}
@@ -111,12 +94,12 @@ func (w *worker) solve(wv *wave, assertions []*term.Term) (search.Values, error)
 const maxCases = 130
 
 // cases lists the values that the premises allow the factors, or nil if they are many.
-func (w *worker) cases(wv *wave, premises, factors []*term.Term) (cases []search.Values) {
+func (w *worker) cases(c *claim.Claim, tb *table, premises, factors []*term.Term) (cases []search.Values) {
 	premises = slices.DeleteFunc(slices.Clone(premises), func(premise *term.Term) bool {
-		return slices.ContainsFunc(variablesOf(premise), func(v *term.Term) bool { return int(v.Value) >= len(wv.claim.Variables) })
+		return slices.ContainsFunc(variablesOf(premise), func(v *term.Term) bool { return !isConstant(c, v) })
 	})
 	for len(factors) > 0 && len(cases) <= maxCases {
-		values, err := w.ask(wv.table, premises, w.limit/4)
+		values, err := w.ask(tb, premises, w.limit/4)
 		if err != nil {
 			break
 		}

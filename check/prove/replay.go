@@ -33,7 +33,8 @@ func newReplay(c *claim.Claim, waves []*term.Wave) *replay {
 		terms = append(terms, defaulted(premise))
 	}
 	for _, goal := range c.Goals {
-		terms = append(terms, c.Fails(goal))
+		fails := c.Fails(goal)
+		terms = append(terms, term.And(term.Bool(!fails.Has(term.OpApply)), fails))
 	}
 	r := &replay{claim: c, waves: waves}
 	r.program = r.compile(terms...)
@@ -44,14 +45,18 @@ func (r *replay) compile(terms ...*term.Term) *term.Program {
 	return term.NewWorkspace(r.claim.Lanes).Compile(func(id int) *term.Wave { return r.waves[id] }, terms...)
 }
 
-// failure finds a goal that is missed whatever the pattern's undefined bits are.
-func (r *replay) failure() (goal *claim.Goal, lane int) {
+func (r *replay) premisesHold() bool {
 	r.program.Run()
-	premises := r.program.Results[:len(r.claim.Premises)]
-	if slices.ContainsFunc(premises, func(w *term.Wave) bool { return slices.Contains(w.Lanes, 0) }) {
+	return !slices.ContainsFunc(r.program.Results[:len(r.claim.Premises)], func(w *term.Wave) bool { return slices.Contains(w.Lanes, 0) })
+}
+
+// failure finds a goal that is missed whatever the pattern's undefined bits are,
+// and that rests on no uninterpreted function.
+func (r *replay) failure() (goal *claim.Goal, lane int) {
+	if !r.premisesHold() {
 		return nil, 0
 	}
-	for i, fails := range r.program.Results[len(premises):] {
+	for i, fails := range r.program.Results[len(r.claim.Premises):] {
 		for lane := range r.claim.Lanes {
 			if fails.At(lane) == 1 && fails.UndefinedAt(lane) == 0 {
 				return &r.claim.Goals[i], lane
@@ -80,8 +85,14 @@ func (r *replay) tidy() {
 	}
 }
 
-// counterexample describes the failure.
+// counterexample describes the failure, if there is one. A nil replay has none.
 func (r *replay) counterexample() *check.Counterexample {
+	if r == nil {
+		return nil
+	}
+	if goal, _ := r.failure(); goal == nil {
+		return nil
+	}
 	r.tidy()
 	goal, lane := r.failure()
 	values := r.compile(r.claim.Defaulted()(goal.Expected), goal.Actual)

@@ -102,6 +102,8 @@ func reduce(t *term.Term) *term.Term {
 	case t.Op == term.OpEq && a.Op == term.OpAdd && a.Args[1].Op == term.OpConst:
 		if base, offset := offsetOf(b); base == a.Args[0] {
 			return term.Bool(offset == a.Args[1].Value)
+		} else if offset == a.Args[1].Value {
+			return term.Eq(a.Args[0], base)
 		}
 	case t.Op == term.OpEq && b.Op == term.OpAdd && b.Args[0] == a && b.Args[1].Op == term.OpConst:
 		return term.Bool(false)

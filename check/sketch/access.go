@@ -9,9 +9,8 @@ import (
 	"rwc/target"
 )
 
-// chooseAccesses gives each load and store a memory operand. The least
-// alignment that the guards allow covers the greater ones.
-func (s *Sketch) chooseAccesses() {
+// chooseSizes gives each load and store a memory operand.
+func (s *Sketch) chooseSizes() {
 	for i := range s.Lines {
 		line, m := &s.Lines[i], &s.Expansion.Pattern[i]
 		desc := s.describe(line)
@@ -32,11 +31,21 @@ func (s *Sketch) chooseAccesses() {
 			mem.Type, mem.AddrSpace = cmp.Or(narrow[answer], data), target.TypeOf(s.Func, line.Operands[addressOperand(desc)]).AddrSpace()
 			return sizeSuits(desc, data, mem.Type) && (m.Mem == nil || m.Mem.Bits == mem.Type.Bits() && m.Mem.AddrSpace == mem.AddrSpace)
 		})
-		s.choose(5, func(answer int) bool {
-			mem.BaseAlign = 1 << answer
-			return true
-		}).general = always
-		s.chooseFlags(desc, mem)
+	}
+}
+
+// chooseAlignments finishes the memory operands. Unless the replacement asks,
+// the least alignment and the first flags that the guards allow cover the rest.
+func (s *Sketch) chooseAlignments() {
+	general := !s.replacementAsks(knowsAlignments)
+	for i := range s.Lines {
+		if line := &s.Lines[i]; line.Mem != nil {
+			s.choose(5, func(answer int) bool {
+				line.Mem[0].BaseAlign = 1 << answer
+				return true
+			}).general = func() bool { return general }
+			s.chooseFlags(s.describe(line), &line.Mem[0]).general = func() bool { return general }
+		}
 	}
 }
 
@@ -49,7 +58,7 @@ func sizeSuits(desc *mir.Desc, data, access mir.Type) bool {
 		(extends || slices.Contains([]string{"G_LOAD", "G_STORE"}, desc.Name))
 }
 
-func (s *Sketch) chooseFlags(desc *mir.Desc, mem *mir.MemOperand) {
+func (s *Sketch) chooseFlags(desc *mir.Desc, mem *mir.MemOperand) *choice {
 	var direction mir.MemFlags
 	if desc.Is(mir.MayLoad) {
 		direction |= mir.Loads
@@ -58,10 +67,10 @@ func (s *Sketch) chooseFlags(desc *mir.Desc, mem *mir.MemOperand) {
 		direction |= mir.Stores
 	}
 	flags := [...]mir.MemFlags{0, mir.Volatile, mir.Atomic, mir.Invariant}
-	s.choose(len(flags), func(answer int) bool {
+	return s.choose(len(flags), func(answer int) bool {
 		if mem.Flags, mem.Ordering = direction|flags[answer], ""; flags[answer] == mir.Atomic {
 			mem.Ordering = "monotonic"
 		}
 		return flags[answer] != mir.Invariant || direction == mir.Loads
-	}).general = always
+	})
 }

@@ -18,8 +18,10 @@ type stage uint8
 const (
 	knowsProcessor stage = iota
 	knowsTypes
+	knowsSizes // of memory accesses
 	knowsBanks
-	knowsCode // more than any sketch does
+	knowsAlignments // and the flags of memory accesses
+	knowsCode       // more than any sketch does
 )
 
 func (s *Sketch) stageOf(t *term.Term) (latest stage) {
@@ -38,8 +40,13 @@ func (s *Sketch) stageOf(t *term.Term) (latest stage) {
 		return knowsCode
 	case asksAboutBank(call):
 		latest = knowsBanks
-	case call.Hook.Reads == target.ReadsShapes:
+	case call.Hook.Reads == target.ReadsProcessor:
+	case len(call.Args) > 0:
 		latest = knowsTypes
+	case call.Hook.Result != target.Bool && call.Hook.Name != "mem_align":
+		latest = knowsSizes
+	default:
+		latest = knowsAlignments
 	}
 	for _, arg := range call.Args {
 		latest = max(latest, s.stageOf(arg.Number.Term))
@@ -82,6 +89,24 @@ func (s *Sketch) guardsAt(now stage) func() bool {
 		}
 		return true
 	}
+}
+
+// replacementAsks reports whether some hook of the stage is called outside the guards that the stage settles.
+func (s *Sketch) replacementAsks(now stage) bool {
+	settled := map[uint64]bool{}
+	for _, guard := range s.Expansion.Guards {
+		term.Walk(func(t *term.Term) {
+			if t.Op == term.OpVar && s.stageOf(guard.Term) == now {
+				settled[t.Value] = true
+			}
+		}, guard.Term)
+	}
+	for id := range s.Expansion.Inputs {
+		if !settled[uint64(id)] && s.stageOf(term.Var(1, id)) == now {
+			return true
+		}
+	}
+	return false
 }
 
 // askedAbout finds the registers whose bank some hook looks at.

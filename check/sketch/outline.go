@@ -85,8 +85,8 @@ func (s *Sketch) NewFunction() *mir.Function {
 	} else if pass.Lowers() {
 		header += "legalized: true\n"
 	}
-	f, err := mir.ParseFunction(header+s.Mode.Header+"body: |\n  bb.0:\n", s.Processor)
-	if err != nil {
+	f, doc := new(mir.Function), mir.Document{Module: new(mir.Module), Text: header + s.Mode.Header + "body: |\n  bb.0:\n", Line: 1}
+	if err := mir.NewParser(s.Processor).Parse(f, doc); err != nil {
 		panic(err) // the header is the target's own
 	}
 	f.Props = f.Props&^mir.NoVRegs | mir.SSA
@@ -108,10 +108,13 @@ func outline(e *dsl.Expansion, p target.Processor, lengths map[dsl.Slot]int, mod
 		}
 	}
 	s.chooseTypes()
-	s.chooseAccesses()
 	s.require(s.guardsAt(knowsTypes))
+	s.chooseSizes()
+	s.require(s.guardsAt(knowsSizes))
 	s.chooseBanks()
 	s.require(s.guardsAt(knowsBanks))
+	s.chooseAlignments()
+	s.require(s.guardsAt(knowsAlignments))
 	return s, true
 }
 

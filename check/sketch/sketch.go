@@ -92,7 +92,12 @@ func sketches(e *dsl.Expansion, p target.Processor, random *rand.Rand) iter.Seq[
 			return
 		}
 		lengths, modes := listLengths(e), modesFor(e, p)
-		for _, i := range order(len(lengths)*len(modes), random) {
+		count, start := len(lengths)*len(modes), 0
+		if random != nil {
+			start = random.IntN(count)
+		}
+		for step := range count {
+			i := (start + step) % count
 			s, ok := outline(e, p, lengths[i/len(modes)], modes[i%len(modes)])
 			if !ok {
 				continue
@@ -139,7 +144,14 @@ func (s *Sketch) settle(choices []choice, random *rand.Rand, yield func(*Sketch)
 		return true, yield(s)
 	}
 	c := &choices[0]
-	for _, answer := range order(c.n, random) {
+	var shuffled []int
+	if random != nil && c.n > 1 {
+		shuffled = random.Perm(c.n)
+	}
+	for answer := range c.n {
+		if shuffled != nil {
+			answer = shuffled[answer]
+		}
 		if !c.pick(answer) {
 			continue
 		}
@@ -150,15 +162,4 @@ func (s *Sketch) settle(choices []choice, random *rand.Rand, yield func(*Sketch)
 		}
 	}
 	return found, true
-}
-
-func order(n int, random *rand.Rand) []int {
-	if random != nil {
-		return random.Perm(n)
-	}
-	indexes := make([]int, n)
-	for i := range indexes {
-		indexes[i] = i
-	}
-	return indexes
 }
