@@ -41,7 +41,6 @@ var recipes = []recipe{
 	{integers, "$r.1 = add $T $a, $b; $r = shl $T $r.1, $n"},
 	{scalars, "$r.1 = lshr $T $a, $n; $r = and $T $r.1, ${1|7|31|127}"},
 	{"i8 i16 i32", "$r.1 = shl $T $a, $n; $r = ${ashr|lshr} $T $r.1, $n"},
-	// For a field of 32 bits, GlobalISel 22 makes a V_BFE_U32 whose width wraps to zero.
 	{"i64", "$r.1 = shl $T $a, $n; $r = ${ashr|lshr} $T $r.1, ${5|24|31|33|48|60}"},
 	{scalars, "$r.1 = and $T $b, $M; $r.2 = shl $T 1, $r.1; $r.3 = add $T $r.2, -1; $r = ${and|or|xor} $T $a, $r.${2|3}"},
 	{scalars, "$r.1 = xor $T $b, $c; $r.2 = and $T $r.1, $a; $r = xor $T $r.2, $c"},

@@ -34,8 +34,10 @@ const (
 	translated = globalISel + "legalizer"
 	legalized  = globalISel + "amdgpu-global-isel-divergence-lowering"
 	merged     = globalISel + "regbankselect"
-	banked     = globalISel + "instruction-select"
-	selected   = globalISel + "finalize-isel"
+	// For 32 bits out of 64, regbankselect makes a V_BFE whose width wraps to zero.
+	noFields = " -amdgpupostlegalizercombiner-disable-rule=bitfield_extract_from_sext_inreg,bitfield_extract_from_and,bitfield_extract_from_shr"
+	banked   = globalISel + "instruction-select" + noFields
+	selected = globalISel + "finalize-isel" + noFields
 )
 
 // Each batch of functions takes the next pair.

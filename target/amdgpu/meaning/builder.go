@@ -1,6 +1,7 @@
 package meaning
 
 import (
+	"runtime"
 	"slices"
 
 	"rwc/mir"
@@ -48,6 +49,11 @@ func (b *builder) try(define definition) (ok bool) {
 	defer func() {
 		switch fault := recover(); fault.(type) {
 		case nil, unfit, term.WidthError:
+		case runtime.Error:
+			// No table says how many arguments an intrinsic takes, so it may have too few.
+			if b.intrinsic() == "" {
+				panic(fault)
+			}
 		default:
 			panic(fault)
 		}

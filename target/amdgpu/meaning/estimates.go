@@ -27,7 +27,6 @@ func (t table) estimates() {
 
 	t.operation("V_DIV_SCALE_F32 V_DIV_SCALE_F64", scaleForDivision)
 	t.operation("llvm.amdgcn.div.scale", func(b *builder, x []value) value {
-		need(len(x) == 3)
 		return scaleForDivision(b, []value{term.Ite(term.Bit(x[2], 0), x[0], x[1]), x[1], x[0]})
 	})
 	t.operation("V_DIV_FMAS_F32 V_DIV_FMAS_F64 llvm.amdgcn.div.fmas", func(b *builder, x []value) value {
