@@ -71,6 +71,8 @@ func (b *builder) opaqueName() string {
 	switch {
 	case b.desc == nil:
 		return b.f.OpcodeName(b.in)
+	case b.plainImageAccess() != "":
+		return b.plainImageAccess()
 	case b.intrinsic() != "":
 		return selectedName(b.intrinsic())
 	}
@@ -96,7 +98,7 @@ func (b *builder) isSource(i int) bool {
 	if o.Kind == mir.RegKind && o.Is(mir.Implicit) && (o.Reg == isa.Exec || o.Reg == isa.ExecLo || o.Reg == isa.Mode) {
 		return b.meaning.Returns && o.Reg != isa.Mode && !o.IsDef()
 	}
-	return !o.IsDef()
+	return !o.IsDef() && (o.IsReg() || !strings.HasPrefix(b.meaning.Opaque, plainImage))
 }
 
 // show makes the instruction visible, with the chosen sources.
