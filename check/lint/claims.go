@@ -95,6 +95,9 @@ func (c claims) input(in dsl.Input, bits int) *term.Term {
 		v, _ := c.variable(r.String(), bits)
 		return v
 	}
+	if arg := in.Call.Args; in.Call.Hook.Name == "one_use" && arg[0].Operand.Kind == dsl.NamedSource && isReadTwice(c.Expansion, arg[0].Operand.Ref.Slot) {
+		return term.Bool(false)
+	}
 	v, isNew := c.variable(c.callKey(in.Call), bits)
 	// A hook with an argument, such as a feature, can get any answer through -mattr.
 	if hook := in.Call.Hook; isNew && hook.Reads == target.ReadsProcessor && len(hook.Params) == 0 {
@@ -105,6 +108,24 @@ func (c claims) input(in dsl.Input, bits int) *term.Term {
 		c.given = term.And(c.given, possible)
 	}
 	return v
+}
+
+// isReadTwice reports whether the pattern itself has two readers of a result.
+// Two lines may match one instruction, but none can match the root.
+func isReadTwice(e *dsl.Expansion, slot dsl.Slot) bool {
+	reads := func(m *dsl.Match) (n int) {
+		for _, hole := range m.Operands {
+			if hole.From >= 0 && hole.Slot == slot && hole.Sub == 0 && m.Opcode != mir.COPY && m.Opcode != mir.RegSequence {
+				n++
+			}
+		}
+		return n
+	}
+	most := 0
+	for i := range len(e.Pattern) - 1 {
+		most = max(most, reads(&e.Pattern[i]))
+	}
+	return most+reads(e.Root()) > 1
 }
 
 func (c claims) callKey(call *dsl.Call) string {
