@@ -107,15 +107,20 @@ func (m *machine) numberBits(line *sketch.Line, j int) int {
 
 func (m *machine) newField(line *sketch.Line, j int) *term.Term {
 	field := term.SExt(m.newValue(Constant, line.Holes[j].Text, m.numberBits(line, j), false).Term(), 64)
-	m.assumeEncodable(line.Op, j, field)
+	m.assumeValid(line, j, field)
 	return field
 }
 
-// assumeEncodable keeps a field within the range outside which the engine refuses an instruction.
-func (m *machine) assumeEncodable(op mir.Opcode, i int, field *term.Term) {
-	if low, high, ok := m.Processor.FieldRange(op, i); ok {
-		m.assume(term.And(term.SLe(field.Like(uint64(low)), field), term.SLe(field, field.Like(uint64(high)))))
-	}
+// within holds if the field is in the range, or there is none.
+func within(field *term.Term, low, high int64, bounded bool) *term.Term {
+	inside := term.And(term.SLe(field.Like(uint64(low)), field), term.SLe(field, field.Like(uint64(high))))
+	return term.Or(term.Bool(!bounded), inside)
+}
+
+// assumeValid keeps a field of the matched code within its range.
+func (m *machine) assumeValid(line *sketch.Line, j int, field *term.Term) {
+	low, high, bounded := m.FieldRange(line.Instr, j)
+	m.assume(within(field, low, high, bounded))
 }
 
 // matchedNumber gives a constant its value. As in the matcher, a name holds it sign-extended.
@@ -131,7 +136,7 @@ func (m *machine) matchedNumber(line *sketch.Line, j int) Value {
 		m.assume(term.Bool(m.Flow.Bits(o) <= 64))
 		return Value{term.SResize(value, min(m.width(o), 64))}
 	}
-	m.assumeEncodable(line.Op, j, term.SExt(value, 64))
+	m.assumeValid(line, j, term.SExt(value, 64))
 	return Value{term.SExt(value, 64)}
 }
 

@@ -223,7 +223,9 @@ func (m *machine) supply(op mir.Opcode, i int, results []mir.Operand, source bin
 		return nil
 	case !source.IsVirtual():
 		if class == 0 && !source.IsReg() && source.value.Bits() == 64 {
-			m.assumeEncodable(op, i, source.value.Term())
+			// The engine refuses a field that is out of range.
+			low, high, bounded := p.FieldRange(op, i)
+			m.assume(within(source.value.Term(), low, high, bounded))
 		}
 		return source.value
 	case class != 0 && (m.width(source.Operand)+31)/32 != (p.ClassBits(class)+31)/32:

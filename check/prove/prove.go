@@ -64,10 +64,10 @@ func Rules(ctx context.Context, t target.Target, rules []*dsl.Rule, options Opti
 			jobs = append(jobs, func(w *worker) { p.run(w, j, options.Processors, timeout) })
 		}
 	}
-	var settled sync.Map
+	var findings sync.Map
 	workers := make([]worker, cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)))
 	for i := range workers {
-		workers[i] = worker{solver: solver{path: path}, ctx: ctx, settled: &settled}
+		workers[i] = worker{solver: solver{path: path}, ctx: ctx, findings: &findings}
 		defer workers[i].stop()
 	}
 	check.InOrder(ctx, len(workers), len(jobs), options.Progress, func(worker, job int) { jobs[job](&workers[worker]) })

@@ -16,8 +16,8 @@ type worker struct {
 	solver
 	ctx   context.Context
 	limit time.Duration
-	// settled is shared by all workers. It maps the shape of a goal to what was found of it.
-	settled *sync.Map
+	// findings is shared by all workers. It maps the shape of a lemma to its finding.
+	findings *sync.Map
 }
 
 // ask finds values with which all the assertions hold, or nil if there are none.

@@ -32,11 +32,18 @@ func newReplay(c *claim.Claim, waves []*term.Wave) *replay {
 	for _, premise := range c.Premises {
 		terms = append(terms, defaulted(premise))
 	}
-	for _, goal := range c.Goals {
-		fails := c.Fails(goal)
-		terms = append(terms, term.And(term.Bool(!fails.Has(term.OpApply)), fails))
-	}
 	r := &replay{claim: c, waves: waves}
+	// What an uninterpreted function gives is as good as undefined.
+	blur := term.Transform(func(t *term.Term, args []*term.Term) *term.Term {
+		if t.Op != term.OpApply {
+			return t.With(args...)
+		}
+		r.waves = append(r.waves, &term.Wave{Lanes: []uint64{0}, Undefined: []uint64{term.Mask(t.Bits)}})
+		return term.Var(t.Bits, len(r.waves)-1)
+	})
+	for _, goal := range c.Goals {
+		terms = append(terms, blur(c.Fails(goal)))
+	}
 	r.program = r.compile(terms...)
 	return r
 }

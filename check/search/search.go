@@ -15,8 +15,20 @@ import (
 type Values []uint64
 
 // Of computes t.
-func (v Values) Of(t *term.Term) uint64 {
-	return term.Substitution(func(variable *term.Term) *term.Term { return variable.Like(v[variable.Value]) })(t).Eval(nil)
+func (v Values) Of(t *term.Term) uint64 { return v.Evaluator()(t).Value }
+
+// Evaluator returns a function that gives the constant that a term comes to, and remembers its parts.
+func (v Values) Evaluator() func(*term.Term) *term.Term {
+	return term.Transform(func(t *term.Term, args []*term.Term) *term.Term {
+		if t.Op == term.OpVar {
+			return t.Like(v[t.Value])
+		}
+		var values [3]uint64
+		for i, arg := range args {
+			values[i] = arg.Value
+		}
+		return t.Like(t.Compute(values[0], values[1], values[2]))
+	})
 }
 
 // node is one part of the terms, after its arguments.

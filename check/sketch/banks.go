@@ -30,15 +30,29 @@ func (s *Sketch) chooseBanks() {
 			if c == nil || chosen[c] {
 				continue
 			}
-			chosen[c] = true
+			cells := s.cellsOfHole(line, j)
+			for _, member := range cells {
+				chosen[member] = true
+			}
 			// The bank of a final result decides what the replacement must deliver.
 			matters := asked[c.reg] || line == s.Root() && j < line.NumDefs()
 			options := s.bankOptions(c, asked[c.reg])
-			s.choose(len(options), func(answer int) bool { return s.declare(c, options[answer]) }).general =
-				func() bool { return !matters && c.group.shape.Bits() > 1 }
+			s.choose(len(options), func(answer int) bool {
+				return !slices.ContainsFunc(cells, func(c *cell) bool { return !s.declare(c, options[answer]) })
+			}).general = func() bool { return !matters && c.group.shape.Bits() > 1 }
 		}
 		s.require(func() bool { return s.isWellBanked(line) })
 	}
+}
+
+// cellsOfHole lists the cell of operand j, and with it the rest of its list.
+func (s *Sketch) cellsOfHole(line *Line, j int) (cells []*cell) {
+	for i, hole := range line.Holes {
+		if c := s.cellAt(line, i); c != nil && hole == line.Holes[j] {
+			cells = append(cells, c)
+		}
+	}
+	return cells
 }
 
 // bankOptions lists the most general first.

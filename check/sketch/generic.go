@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rwc/mir"
+	"rwc/target"
 )
 
 // isLegalized reports whether legalized code may give these types to the
@@ -110,4 +111,19 @@ func addressOperand(desc *mir.Desc) int {
 		return -1
 	}
 	return 1
+}
+
+// FieldRange bounds operand i of in, a number that is part of the instruction,
+// as the encoding does or as LLVM's verifier does for a generic opcode.
+func (s *Sketch) FieldRange(in *mir.Instr, i int) (low, high int64, ok bool) {
+	bits := func(operand int) int64 { return int64(s.Flow.Bits(in.Operands[operand])) }
+	switch s.Processor.OpcodeName(in.Op) {
+	case "G_SEXT_INREG", "G_ASSERT_SEXT", "G_ASSERT_ZEXT":
+		return 1, int64(target.TypeOf(s.Func, in.Operands[0]).Elem().Bits()) - 1, true
+	case "G_EXTRACT":
+		return 0, bits(1) - bits(0), true
+	case "G_INSERT":
+		return 0, bits(0) - bits(2), true
+	}
+	return s.Processor.FieldRange(in.Op, i)
 }

@@ -57,6 +57,13 @@ func (s *Sketch) Types() (types []mir.Type) {
 	return types
 }
 
+// HasOpaqueIntrinsic reports whether some intrinsic has no meaning with types that were picked for it.
+func (s *Sketch) HasOpaqueIntrinsic() bool {
+	return len(s.open) > 0 && slices.ContainsFunc(s.Lines, func(line Line) bool {
+		return isIntrinsic(s.describe(&line)) && s.Processor.Meaning(s.Func, line.Instr).Opaque != ""
+	})
+}
+
 // Choices describes the float mode and the registers whose types were picked.
 func (s *Sketch) Choices() (choices []check.Assignment) {
 	for slot, operands := range s.Names {
