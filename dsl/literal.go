@@ -12,8 +12,8 @@ import (
 func floatValue(f float64) value { return value{floatKind, term.Const(64, math.Float64bits(f))} }
 
 func (b *builder) numberLiteral(e bound) value {
-	// A leading zero does not mean octal in MIR.
-	text, base := e.Text, 10
+	// C's suffixes change nothing, and a leading zero does not mean octal in MIR.
+	text, base := strings.TrimRight(e.Text, "uUlL"), 10
 	if len(text) > 2 && text[0] == '0' && strings.Contains("xXbB", text[1:2]) {
 		base = 0
 	} else {

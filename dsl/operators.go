@@ -14,6 +14,9 @@ func (b *builder) binary(e bound) value {
 	if isEquality {
 		if left, right := b.resolve(e.arg(0)), b.resolve(e.arg(1)); b.isSymbol(left) && b.isSymbol(right) {
 			return boolValue(term.Bool((left.Text == right.Text) == (e.Text == "==")))
+		} else if b.isOperand(left) && b.isOperand(right) {
+			b.fail(e.span(), "operands cannot be compared in an expression").note("a name that the pattern repeats is the same value")
+			return value{}
 		}
 	}
 	left, right := b.eval(e.arg(0)), b.eval(e.arg(1))

@@ -82,7 +82,7 @@ func groupLength(text string) int {
 func valueLength(text string) int {
 	for _, start := range [...]string{"%bb.", "%stack.", "%fixed-stack.", "%const.", "%jump-table."} {
 		if len(text) > len(start) && strings.HasPrefix(text, start) && isDigit(text[len(start)]) {
-			return len(start) + dottedLength(text[len(start):])
+			return len(start) + joinedLength(text[len(start):], ".")
 		}
 	}
 	return 1 + nameLength(text[1:])
@@ -90,7 +90,7 @@ func valueLength(text string) int {
 
 // symbolLength measures @name, @"name" and the offset in "@name + 4".
 func symbolLength(text string) int {
-	n := 1 + dottedLength(text[1:])
+	n := 1 + joinedLength(text[1:], ".")
 	if strings.HasPrefix(text, `@"`) {
 		n = 1 + quotedLength(text[1:])
 	}
@@ -105,9 +105,10 @@ func symbolLength(text string) int {
 	return n
 }
 
-func dottedLength(text string) int {
+// joinedLength measures names with one of the joints between each two.
+func joinedLength(text, joints string) int {
 	n := nameLength(text)
-	for n > 0 && n < len(text) && text[n] == '.' {
+	for n > 0 && n < len(text) && strings.IndexByte(joints, text[n]) >= 0 {
 		more := nameLength(text[n+1:])
 		if more == 0 {
 			break

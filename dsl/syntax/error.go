@@ -64,7 +64,11 @@ func (it *Item) explain(err error) *Error {
 	}
 	_, rest, _ := strings.Cut(bad.Message(), " (expected ")
 	first, _, _ := strings.Cut(rest, " ")
-	return unexpected(&bad.Unexpected, describe(strings.TrimRight(strings.TrimLeft(first, "("), ")*?")))
+	first = strings.TrimRight(strings.TrimLeft(first, "("), ")*?")
+	if first == "<eol>" && bad.Unexpected.Value == "," {
+		return unexpected(&bad.Unexpected, "`&&` or the end of the line")
+	}
+	return unexpected(&bad.Unexpected, describe(first))
 }
 
 // describe words the first thing that the grammar expected.

@@ -48,7 +48,7 @@ type PatternDecl struct {
 
 // RuleDecl is a rule.
 type RuleDecl struct {
-	Name Name `parser:"'rule' @(Word | Keyword)"`
+	Name Name `parser:"'rule' @Word"`
 	Body Body `parser:"@@"`
 }
 

@@ -74,6 +74,9 @@ func (s *scanner) skipSpace() {
 
 // measure returns the kind and length of the token that starts rest.
 func (s *scanner) measure(rest string) (lexer.TokenType, int) {
+	if s.previous.text == "rule" && nameLength(rest) > 0 {
+		return wordToken, joinedLength(rest, ".-")
+	}
 	if isDigit(rest[0]) {
 		return numberToken, numberLength(rest)
 	}
