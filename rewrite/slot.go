@@ -92,7 +92,7 @@ func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
 		return
 	}
 	value := flow.Constant{Value: c.Signed(), Bits: 64}.Cut(p.flow.OperandBits(in.Op, s.index)).Value
-	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm && in.Op != mir.RegSequence {
+	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm && in.Op > mir.Bundle {
 		if o, ok := p.Processor().Immediate(in.Op, s.index, value); ok {
 			if from.At != nil && from.Kind == mir.ImmKind && c.Bits == s.bits && c.Bits <= 32 {
 				// Both spellings of a negative number are common; keep the one found.
@@ -146,7 +146,7 @@ func (p *plan) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 		return
 	}
 	p.offerCopies(s, in, v)
-	if s.class == 0 && s.bank == 0 && len(s.options) > 0 {
+	if s.class == 0 && s.bank == 0 && (len(s.options) > 0 || in.Op == mir.COPY) {
 		return
 	}
 	if p.pass == dsl.Combine && s.class != 0 {

@@ -37,6 +37,8 @@ type Claim struct {
 	Inputs map[mir.Operand]Value
 	// Replaced are the sketch's registers that get new values.
 	Replaced []mir.Reg
+	// Rebanks says that one of them goes from a scalar to a vector register.
+	Rebanks bool
 	// Physical has the values that physical registers hold before the pattern.
 	Physical map[mir.Reg]Value
 	// BitFacts are the premises that come of hooks which answer with a number, such as known bits.

@@ -46,6 +46,10 @@ func (m *machine) stateGoals() {
 
 func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 	storage := m.storage(result)
+	// The engine moves a scalar to the vector unit only if active lanes alone read it.
+	if storage == target.Uniform && now.isNew && m.storage(now.Operand) == target.PerLane && !m.Expansion.Rule.Pass.Lowers() {
+		storage, m.Rebanks = target.PerLane, true
+	}
 	if !now.IsReg() || (m.storage(now.Operand) == target.PerLane) != (storage == target.PerLane) {
 		copied := m.run(mir.COPY, 0, nil, []mir.Operand{mir.Result(m.Func.NewReg(*m.Func.Reg(result.Reg)))}, []binding{now})
 		if m.stopped() {

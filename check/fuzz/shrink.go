@@ -57,8 +57,8 @@ func (s *shrinker) attempt(edit func(*mir.Function) bool) bool {
 	if !edit(f) || !s.feed(f) {
 		return false
 	}
-	if len(f.Blocks) == 1 {
-		instance.ListLiveIns(f, s.processor)
+	if s.file == nil || len(f.Blocks) == 1 && f.Props&mir.NoVRegs == 0 {
+		instance.UpdateLiveness(f, s.processor)
 	}
 	if f = f.Clone(); !s.fails(f) {
 		return false

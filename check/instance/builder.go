@@ -27,6 +27,9 @@ type builder struct {
 	// table, if set, is the bank table that is to choose the banks of the results.
 	table *dsl.Table
 
+	// Some hooks want all inputs to be constants, or to have other readers.
+	constantInputs, sharesInputs bool
+
 	// regs maps the sketch's registers to the function's.
 	regs map[mir.Reg]mir.Reg
 	// shown are read at the end, and so in jumpedTo, the block that a branch leads to.
@@ -48,6 +51,7 @@ func (b *builder) build() *Instance {
 		return nil
 	}
 	b.presetPhysical(lines)
+	b.constantInputs, b.sharesInputs = b.asksAboutCode() && b.oneIn(3), b.asksAboutCode() && b.oneIn(3)
 	for i := range lines {
 		for j, o := range lines[i].Explicit() {
 			if o.IsVirtual() && !isNumber(lines[i].Holes[j]) && b.regs[o.Reg] == mir.NoReg {
@@ -66,7 +70,7 @@ func (b *builder) build() *Instance {
 	if b.hostile(5) {
 		b.allocate()
 	}
-	ListLiveIns(b.f, b.p)
+	UpdateLiveness(b.f, b.p)
 	return &Instance{Processor: b.p, Function: b.f.Clone(), Preset: b.Preset}
 }
 
@@ -102,7 +106,11 @@ func (b *builder) registerFor(o mir.Operand) mir.Reg {
 	if o.IsDef() {
 		return b.f.NewReg(info)
 	}
-	return b.input(info, b.claim.Inputs[mir.Use(o.Reg)]).Reg
+	input := b.input(info, b.claim.Inputs[mir.Use(o.Reg)])
+	for i := 0; i < 3 && b.sharesInputs; i++ {
+		b.show(input)
+	}
+	return input.Reg
 }
 
 func (b *builder) writeLine(i int) {
@@ -121,7 +129,9 @@ func (b *builder) writeLine(i int) {
 	for j, o := range line.Operands[:line.NumDefs()] {
 		isRoot := i == len(b.sketch.Lines)-1 && line.Holes[j].Kind != dsl.AnyHole
 		wanted := slices.Contains(b.claim.Replaced, o.Reg) || isRoot && (b.claim.Replaced == nil || o.IsPhysical())
-		if wanted || b.hostile(5) {
+		if wanted && b.claim.Rebanks && o.IsVirtual() {
+			b.show(b.define(b.classed(b.scaffold.Vector.Bank, b.sketch.Flow.Bits(o)), mir.COPY, mir.Use(b.regs[o.Reg])))
+		} else if wanted || b.hostile(5) {
 			b.show(in.Operands[j])
 		}
 	}

@@ -33,10 +33,10 @@ func (b *builder) input(info mir.RegInfo, value claim.Value) mir.Operand {
 	switch {
 	case isMask && b.asksAboutCode() && b.oneIn(2):
 		return b.laneMask(info, preset[0]&1)
+	case bits <= 64 && (b.hostile(12) || b.constantInputs && !b.oneIn(3)):
+		return b.materialize(info, b.valueOf(value))
 	case zeros|ones != 0 && info.Bank != b.p.LaneMaskBank():
 		return b.masked(info, u, preset, zeros, ones)
-	case bits <= 64 && (b.hostile(12) || b.asksAboutCode() && b.oneIn(8)):
-		return b.materialize(info, b.valueOf(value))
 	case b.hostile(16) && info.Class != 0:
 		return b.define(info, mir.ImplicitDef)
 	}

@@ -67,16 +67,20 @@ func (b *builder) freeRegister(class mir.Class, taken []mir.Reg) mir.Reg {
 	return mir.NoReg
 }
 
-// ListLiveIns gives each block the physical registers that it or a later block reads before writing them.
-func ListLiveIns(f *mir.Function, p target.Processor) {
+// UpdateLiveness lists the live-ins of a function without loops, and marks as
+// dead the physical results that nothing reads, lest they pass for its output.
+func UpdateLiveness(f *mir.Function, p target.Processor) {
 	for _, block := range slices.Backward(f.Blocks) {
 		var live []mir.Reg
 		for _, succ := range block.Succs {
 			live = append(live, succ.LiveIns...)
 		}
 		for in := block.Last; in != nil; in = in.Prev {
-			for _, o := range in.Operands {
+			for i, o := range in.Operands {
 				if o.IsPhysical() && o.IsDef() {
+					if !o.Is(mir.Implicit) && !p.IsReserved(o.Reg) && !slices.ContainsFunc(live, func(r mir.Reg) bool { return p.Overlaps(o.Reg, r) }) {
+						in.Operands[i].Flags |= mir.Dead
+					}
 					live = slices.DeleteFunc(live, func(r mir.Reg) bool { return p.Covers(o.Reg, r) })
 				}
 			}
