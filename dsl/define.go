@@ -1,8 +1,6 @@
 package dsl
 
 import (
-	"slices"
-
 	"rwc/dsl/syntax"
 	"rwc/mir"
 )
@@ -108,7 +106,7 @@ func (b *builder) checkResults(arrow span) {
 	for i := range root.NumDefs {
 		switch hole := &root.Operands[i]; hole.Kind {
 		case ExactHole:
-			if reg := hole.Exact.Reg; reg != b.target.Condition() && reg != mir.NoReg && !slices.Contains(b.fixedResults, reg) {
+			if reg := hole.Exact.Reg; reg != b.target.Condition() && reg != mir.NoReg && !b.writes(reg) {
 				b.failInRow(arrow, "the replacement does not define `%s`, a result of the root", hole.Text)
 			}
 		case ValueHole, ListHole:

@@ -26,6 +26,7 @@ func (b *builder) emit(l line) {
 	results := b.emitResults(step, l, known, copied)
 	if desc != nil && b.checkCounts(l, desc, results, sources) {
 		b.traceCondition(step, l, desc)
+		b.writtenRegs = append(b.writtenRegs, desc.ImplicitDefs...)
 	}
 	b.steps = append(b.steps, step)
 }
@@ -106,7 +107,7 @@ func (b *builder) emitResults(step *Emit, l line, desc *mir.Desc, copied width) 
 			}
 		case syntax.Register:
 			result.Kind, result.Reg = FixedResult, b.physReg(name)
-			b.fixedResults = append(b.fixedResults, result.Reg)
+			b.writtenRegs = append(b.writtenRegs, result.Reg)
 		default:
 			if e.Spread && variadic && name.Kind == syntax.Value && !b.variable(name).isBound() && desc != nil {
 				b.fail(e.span(), "say how many results there are, as in `%s[0..#n]`", name.Text)

@@ -37,13 +37,14 @@ func (b *builder) link() {
 	}
 }
 
-// linkRegisters finds, for each register that m reads implicitly, the nearest
-// instruction above that names it as a result.
+// linkRegisters finds, for each physical register that m reads, the nearest
+// instruction above that writes it. The condition flag has its own link.
 func (b *builder) linkRegisters(m *Match, above []Match) {
-	for _, r := range b.target.Describe(m.Opcode).ImplicitUses {
-		writes := func(h Hole) bool { return h.Kind == ExactHole && h.Exact.IsReg() && b.target.Overlaps(h.Exact.Reg, r) }
+	for _, r := range slices.Concat(namedRegisters(m.Operands[m.NumDefs:]), b.target.Describe(m.Opcode).ImplicitUses) {
+		overlaps := func(written mir.Reg) bool { return b.target.Overlaps(written, r) }
 		for i := len(above) - 1; i >= 0 && r != b.target.Condition(); i-- {
-			if slices.ContainsFunc(above[i].Operands[:above[i].NumDefs], writes) {
+			if w := &above[i]; slices.ContainsFunc(namedRegisters(w.Operands[:w.NumDefs]), overlaps) ||
+				slices.ContainsFunc(b.target.Describe(w.Opcode).ImplicitDefs, overlaps) {
 				m.Handed = append(m.Handed, Handover{r, i})
 				break
 			}
@@ -60,6 +61,15 @@ func (b *builder) checkField(match, operand int) {
 		b.failInRow(b.lines[match].span, "`%s` is a register, but %s takes only a number", hole.Text, in).
 			note("its form is: %s", Signature(in.desc))
 	}
+}
+
+func namedRegisters(holes []Hole) (regs []mir.Reg) {
+	for i := range holes {
+		if h := &holes[i]; h.Kind == ExactHole && h.Exact.IsReg() {
+			regs = append(regs, h.Exact.Reg)
+		}
+	}
+	return regs
 }
 
 // eachLink visits the indexes of the instructions that m reads.

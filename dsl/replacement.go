@@ -24,7 +24,8 @@ type replacing struct {
 	// conditionReader is the first new instruction that reads the flag that the replacement starts with.
 	conditionReader span
 	conditionClaim  span
-	fixedResults    []mir.Reg
+	// writtenRegs are the physical registers that new instructions write.
+	writtenRegs []mir.Reg
 }
 
 // progress is what holds at a point of a replacement.
@@ -55,6 +56,7 @@ func (b *builder) buildReplacement(arrow span) {
 	if !b.failed && !b.dropped {
 		b.checkResults(arrow)
 		b.settleCondition(arrow)
+		b.settleImplicit(arrow)
 	}
 }
 
@@ -210,11 +212,15 @@ func (b *builder) letNumber(name bound, v value) {
 func (b *builder) keep(e bound) {
 	name := b.resolve(e)
 	if name.Kind == syntax.Register {
-		b.claimCondition(name, ConditionSame)
+		if b.physReg(name) == b.target.Condition() {
+			b.claimCondition(name, ConditionSame)
+		} else {
+			b.keepImplicit(name)
+		}
 		return
 	}
 	if name.Kind != syntax.Value {
-		b.fail(e.span(), "`keep` takes a result of a matched instruction, or `$scc`")
+		b.fail(e.span(), "`keep` takes a result of a matched instruction, `$scc` or `$vcc`")
 		return
 	}
 	v := b.variable(name)

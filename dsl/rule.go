@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"fmt"
+	"slices"
 
 	"rwc/mir"
 	"rwc/target"
@@ -85,6 +86,14 @@ type Expansion struct {
 	// It is nil unless the replacement reads that flag or hands it on as its result.
 	ConditionIn  *ConditionSource
 	ConditionOut ConditionOut
+	// ImplicitResults are the other registers, such as VCC, that the root writes
+	// implicitly and the replacement leaves as the root did.
+	ImplicitResults []mir.Reg
+}
+
+// Provides reports whether r is part of one of the ImplicitResults.
+func (e *Expansion) Provides(t target.Target, r mir.Reg) bool {
+	return r.IsPhysical() && slices.ContainsFunc(e.ImplicitResults, func(result mir.Reg) bool { return t.Covers(result, r) })
 }
 
 // Root is the last instruction of the pattern.
@@ -139,8 +148,7 @@ type Match struct {
 	Operands []Hole
 	// ConditionFrom indexes the matched instruction whose flag this one reads, or is -1.
 	ConditionFrom int
-	// Handed lists the other physical registers that it reads implicitly and
-	// that a matched instruction names as its result.
+	// Handed lists the other physical registers that it reads and that a matched instruction writes.
 	Handed []Handover
 	// Mem, if set, constrains the memory operand.
 	Mem  *MemMatch

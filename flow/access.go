@@ -24,7 +24,9 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 		o := &in.Operands[i]
 		switch {
 		case o.Kind == mir.RegMaskKind && physical:
-			access |= Writes
+			if access |= Writes; fl.Processor.IsInherited(place.Reg) {
+				access |= Reads
+			}
 		case !o.IsReg() || o.Reg.IsPhysical() != physical:
 		case !o.IsDef():
 			if !o.Is(mir.Undef) && fl.Overlaps(*o, place) {
@@ -42,6 +44,10 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 	}
 	if physical && in.Op == mir.UnknownOpcode {
 		return Reads | Writes
+	}
+	if physical && in.Op <= mir.Bundle && fl.Processor.Overlaps(place.Reg, fl.Processor.Exec()) && (in.IsInlineAsm() || fl.DependsOnLanes(in)) {
+		// The opcodes that all targets share do not list EXEC.
+		access |= Reads
 	}
 	if access != 0 && in.IsDebug() {
 		return 0

@@ -26,7 +26,7 @@ func (fl *Flow) Reset(f *mir.Function, p target.Processor) {
 }
 
 // Insert puts in into b before the instruction next, or at the end if that is nil.
-// The edit must not make a physical register live into a block.
+// The edit may make no physical register live into a block but a reserved one.
 func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 	fl.Func.Insert(b, next, in)
 	for _, index := range fl.indexes[b] {
@@ -35,6 +35,14 @@ func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 	for _, h := range fl.histories {
 		if fl.writesPhysical(in, h.reg) {
 			h.add(in)
+		}
+	}
+	for _, o := range in.Operands {
+		if !o.IsPhysical() || o.IsDef() {
+			continue
+		}
+		if live := fl.liveIn[o.Reg]; live != nil && !live[b.ID] && fl.Processor.IsReserved(o.Reg) && fl.history(o.Reg).place(in) == 0 {
+			delete(fl.liveIn, o.Reg)
 		}
 	}
 }

@@ -46,6 +46,24 @@ func (fl *Flow) ResultReaders(def *mir.Instr, result mir.Operand) iter.Seq[*mir.
 	}
 }
 
+// NextPartWritten returns the instruction, if any, that adds a part to the virtual
+// register which def starts afresh with result. It needs def even if no part of def's is read.
+func (fl *Flow) NextPartWritten(def *mir.Instr, result mir.Operand) *mir.Instr {
+	if fl.Func.NumDefs(result.Reg) < 2 || result.Sub != 0 && !result.Is(mir.Undef) {
+		return nil
+	}
+	whole := mir.Use(result.Reg)
+	in, access := fl.NextAccess(whole, def.Next)
+	for in != nil && access&Writes == 0 {
+		in, access = fl.NextAccess(whole, in.Next)
+	}
+	addsPart := func(o mir.Operand) bool { return o.Reg == result.Reg && o.IsDef() && o.Sub != 0 && !o.Is(mir.Undef) }
+	if in == nil || !slices.ContainsFunc(in.Operands, addsPart) {
+		return nil
+	}
+	return in
+}
+
 // LiveAfter reports whether the physical register r may be read after in.
 func (fl *Flow) LiveAfter(r mir.Reg, in *mir.Instr) bool {
 	for range fl.Readers(mir.Use(r), in.Block, in.Next) {
@@ -77,7 +95,7 @@ func (fl *Flow) liveAtExit(r mir.Reg, b *mir.Block) bool {
 	case fl.Func.Props&(mir.Legalized|mir.Selected) == mir.Legalized:
 		// Selection is what decides which registers hold machine state.
 		return false
-	case p.IsReserved(r):
+	case p.IsInherited(r):
 		return true
 	}
 	if b.Last == nil {

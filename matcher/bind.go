@@ -82,7 +82,7 @@ func (b *Binding) matchInstr(index int) (Why, int) {
 		}
 	}
 	for _, handed := range m.Handed {
-		if why := b.locate(handed.From, writerOf(b.flow, handed.Reg, in), OtherDefiner); why != matches {
+		if why := b.locate(handed.From, writerOf(b.flow, handed.Reg, in), OtherWriter); why != matches {
 			return why, -1
 		}
 	}
@@ -137,7 +137,7 @@ func (b *Binding) matchOperand(hole *dsl.Hole, in *mir.Instr, i int) Why {
 	case dsl.NumberHole, dsl.LiteralHole:
 		return b.matchConstant(hole, in, i)
 	case dsl.ExactHole:
-		return b.matchExact(hole.Exact, flow.ValueOf(in, i))
+		return b.matchExact(hole.Exact, in, i)
 	}
 	return matches
 }
@@ -190,12 +190,17 @@ func require(holds bool, otherwise Why) Why {
 	return otherwise
 }
 
-func (b *Binding) matchExact(want mir.Operand, v flow.Value) Why {
+func (b *Binding) matchExact(want mir.Operand, in *mir.Instr, i int) Why {
+	p, v := b.flow.Processor, flow.ValueOf(in, i)
 	if !want.IsReg() {
 		return require(v.Kind == want.Kind && v.Imm == want.Imm && v.Text == want.Text && v.Reg == want.Reg, OtherOperand)
 	}
+	if in.Operands[i].IsDef() || !p.IsReserved(want.Reg) {
+		// Any other register may be dead by the time that its copy is read.
+		return require(v.IsReg() && sameRegister(p, want.Reg, v.Reg), OtherOperand)
+	}
 	for step := range b.flow.Chain(v, b.root) {
-		if step.IsReg() && sameRegister(b.flow.Processor, want.Reg, step.Reg) {
+		if step.IsReg() && sameRegister(p, want.Reg, step.Reg) {
 			return require(step.At == v.At || b.flow.Unchanged(step.Operand, step.At, v.At), OtherOperand)
 		}
 	}

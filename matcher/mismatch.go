@@ -18,6 +18,7 @@ const (
 	OtherAccess
 	OtherOperandCount
 	OtherCondition
+	OtherWriter
 	OtherShape
 	NotConstant
 	OtherConstant
@@ -39,6 +40,7 @@ func (w Why) String() string {
 		OtherAccess:       "accesses another size or address space",
 		OtherOperandCount: "has another number of operands",
 		OtherCondition:    "reads a $scc that the pattern's instruction did not set",
+		OtherWriter:       "reads a physical register that the pattern's instruction was not the last to write",
 		OtherShape:        "has another bank, class or type",
 		NotConstant:       "is not a known constant",
 		OtherConstant:     "is another constant",

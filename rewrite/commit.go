@@ -27,6 +27,9 @@ func (p *plan) commit() *Rewrite {
 	}
 	p.insertDrafts()
 	for _, in := range p.doomed {
+		p.dropLocalDebugUses(in)
+	}
+	for _, in := range p.doomed {
 		p.flow.Erase(in)
 	}
 	for _, in := range p.doomed {
@@ -112,26 +115,6 @@ func (p *plan) forward(in *mir.Instr) bool {
 	return true
 }
 
-// dropDebugUses makes debug instructions forget the results of a deleted
-// instruction, except where a new definition reaches them.
-func (p *plan) dropDebugUses(deleted *mir.Instr) {
-	f := p.Function()
-	for _, result := range deleted.Operands {
-		if !result.IsDef() || !result.IsVirtual() || f.NumDefs(result.Reg) > 1 {
-			continue
-		}
-		def := f.Def(result.Reg)
-		if def != nil && deleted == p.position {
-			continue
-		}
-		for user, i := range f.Uses(result.Reg) {
-			if user.IsDebug() && (def == nil || user.Block == def.Block && user.Before(def)) {
-				f.SetOperand(user, i, mir.Operand{})
-			}
-		}
-	}
-}
-
 // flagDeadResults marks the physical registers that drafts write and nothing reads.
 func (p *plan) flagDeadResults() {
 	for d, in := range p.drafts {
@@ -153,6 +136,9 @@ func (p *plan) isNeeded(place mir.Operand, d int) bool {
 			return access&flow.Reads != 0
 		}
 	}
+	if out := p.outputHolding(place); out != nil {
+		return !out.result.Is(mir.Dead)
+	}
 	if place.Reg != p.Processor().Condition() || p.expansion.ConditionOut == dsl.ConditionFree {
 		return p.Processor().IsReserved(place.Reg)
 	}
@@ -165,7 +151,8 @@ func (p *plan) extend(r read) {
 	if r.draft == len(p.drafts) {
 		end = p.root.Next
 	}
-	if r.Is(mir.Undef) || r.At == end && !r.isNew || r.IsPhysical() && p.Processor().IsReserved(r.Reg) {
+	// A kernel's allocator uses even the registers that other functions reserve for the stack.
+	if r.Is(mir.Undef) || r.At == end && !r.isNew || r.IsPhysical() && !p.flow.Allocated() && p.Processor().IsReserved(r.Reg) {
 		return
 	}
 	def, _ := p.flow.OnlyDef(r.Reg)

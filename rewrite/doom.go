@@ -14,7 +14,7 @@ import (
 func (p *plan) doom() {
 	if p.expansion.ConditionOut != dsl.ConditionFree && p.expansion.ConditionIn != nil && p.lastDraftWriting(p.condition()) < 0 {
 		// The flag is handed on as it is, which is a read after the last draft.
-		p.reads = append(p.reads, read{Value: flow.Value{Operand: p.condition(), At: p.conditionPoint()}, draft: len(p.drafts)})
+		p.reads = append(p.reads, read{Value: flow.Value{Operand: p.condition(), At: p.conditionRead().At}, draft: len(p.drafts)})
 	}
 	p.doomed = append(p.doomed, p.replaced...)
 	p.doomSources()
@@ -24,11 +24,11 @@ func (p *plan) doomSources() {
 	for next := 0; next < len(p.doomed); next++ {
 		in := p.doomed[next]
 		for i, o := range in.Operands {
-			if !o.IsReg() || o.IsDef() {
+			if !o.IsReg() || o.IsDef() || p.flow.Overlaps(o, p.exec()) {
 				continue
 			}
 			def := p.flow.OriginOf(flow.ValueOf(in, i)).Instr
-			if o.IsPhysical() && def == nil && o.Is(mir.Implicit) || o.Reg == p.Processor().Condition() {
+			if o.IsPhysical() && def == nil && (o.Is(mir.Implicit) || !p.pass.Lowers()) || o.Reg == p.Processor().Condition() {
 				def = p.flow.LastWrite(o, in.Prev)
 			}
 			if def != nil && !p.isDoomed(def) && p.mayDelete(def) && p.isUnused(def) {
@@ -44,8 +44,11 @@ func (p *plan) mayDelete(in *mir.Instr) bool {
 	if slices.ContainsFunc(p.expansion.Keeps, func(i int) bool { return p.matched[i] == in }) {
 		return false
 	}
+	if p.flow.AccessOf(in, p.exec())&flow.Writes != 0 {
+		return false
+	}
 	if slices.Contains(p.matched, in) {
-		return !p.describe(in).Is(ordered&^mir.MayLoad|mir.Terminator) && (!p.describe(in).Is(mir.MayLoad) || isPlainLoad(in))
+		return isRemovable(p.describe(in), in)
 	}
 	if in.Flags&mir.Bundled != 0 || in.Op == mir.UnknownOpcode || !p.flow.IsCopy(in) || p.hasExtraOperands(in) {
 		return false
@@ -62,10 +65,6 @@ func (p *plan) mayDelete(in *mir.Instr) bool {
 	return false
 }
 
-func isPlainLoad(in *mir.Instr) bool {
-	return len(in.Mem) > 0 && !slices.ContainsFunc(in.Mem, func(m mir.MemOperand) bool { return m.Flags&(mir.Volatile|mir.Atomic) != 0 })
-}
-
 func (p *plan) isUnused(def *mir.Instr) bool {
 	for _, r := range p.reads {
 		if p.feeds(def, r.Value) {
@@ -74,12 +73,21 @@ func (p *plan) isUnused(def *mir.Instr) bool {
 	}
 	for _, o := range def.Operands {
 		if o.IsDef() {
-			if _, read := p.survivingReader(p.flow.ResultReaders(def, o)); read {
+			if _, read := p.survivingUse(def, o); read {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// survivingUse finds what still needs def to write result, as survivingReader does.
+func (p *plan) survivingUse(def *mir.Instr, result mir.Operand) (*mir.Instr, bool) {
+	if reader, read := p.survivingReader(p.flow.ResultReaders(def, result)); read {
+		return reader, true
+	}
+	next := p.flow.NextPartWritten(def, result)
+	return next, next != nil
 }
 
 // survivingReader finds a reader that stays. It is nil if it lies in a later block.
@@ -95,12 +103,16 @@ func (p *plan) survivingReader(readers iter.Seq[*mir.Instr]) (*mir.Instr, bool) 
 // survivorBetween finds an instruction that stays and has one of the accesses
 // to place, from `from` up to but not including `to`.
 func (p *plan) survivorBetween(place mir.Operand, accesses flow.Access, from, to *mir.Instr) *mir.Instr {
+	return p.accessBetween(place, accesses, from, to, p.doomed)
+}
+
+func (p *plan) accessBetween(place mir.Operand, accesses flow.Access, from, to *mir.Instr, except []*mir.Instr) *mir.Instr {
 	for {
 		in, access := p.flow.NextAccess(place, from)
 		if in == nil || !in.Before(to) {
 			return nil
 		}
-		if access&accesses != 0 && !p.isDoomed(in) {
+		if access&accesses != 0 && !slices.Contains(except, in) {
 			return in
 		}
 		from = in.Next

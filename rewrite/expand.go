@@ -171,8 +171,8 @@ func (p *plan) decorate(in *mir.Instr, step *dsl.Emit) {
 	}
 	if step.Mem != nil && (step.Mem.Align != nil || len(p.root.Mem) == 1) {
 		in.Mem = []mir.MemOperand{p.access(step.Mem)}
-	} else if desc.Is(mir.MayLoad|mir.MayStore) || in.Op == p.root.Op {
-		in.Mem = p.matchedAccesses()
+	} else if desc.Is(touchesMemory) || in.Op == p.root.Op {
+		in.Mem = p.matchedAccesses(desc)
 	}
 }
 
@@ -193,15 +193,4 @@ func (p *plan) matchedMayRaise() bool {
 		}
 	}
 	return false
-}
-
-// matchedAccesses lists the memory operands that a new access may stand for.
-func (p *plan) matchedAccesses() (accesses []mir.MemOperand) {
-	if p.pass.Lowers() && len(p.root.Mem) > 0 {
-		return p.root.Mem
-	}
-	for _, in := range p.matched {
-		accesses = append(accesses, in.Mem...)
-	}
-	return accesses
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"rwc/check/equiv"
 	"rwc/dsl"
 	"rwc/internal/testtool"
 	"rwc/mir"
@@ -24,8 +25,8 @@ var update = flag.Bool("update", false, "rewrite the expected results in testdat
 
 // TestGuarantees runs each archive in testdata. Its rules (the shipped peepholes
 // if it has none) state no side-conditions. Each "fires/" body must be rewritten
-// and each "refuses/" body left alone; the "want" after it is the new body or
-// the nearest refusal.
+// to code that behaves alike, and each "refuses/" body left alone; the "want" after
+// it is the new body or the nearest refusal.
 func TestGuarantees(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	if len(paths) == 0 {
@@ -61,6 +62,9 @@ func runArchive(t *testing.T, path string) {
 			continue
 		}
 		f := parse(t, string(file.Data))
+		if len(f.Blocks[0].LiveIns) > 0 {
+			f.Props |= mir.TracksLiveness
+		}
 		before := f.Body()
 		result, err := run(rules, f, processor(t, cpu))
 		if err != nil {
@@ -69,8 +73,11 @@ func runArchive(t *testing.T, path string) {
 		if changed := f.Body() != before; changed != strings.HasPrefix(file.Name, "fires/") {
 			t.Errorf("%s: changed is %v:\n%s", file.Name, changed, result)
 		}
+		if c := equiv.Compare(processor(t, cpu), parse(t, string(file.Data)), f, equiv.Options{Trials: 200}); c.Verdict == equiv.Different {
+			t.Errorf("%s: %s", file.Name, c.Difference)
+		}
 		got.Files = append(got.Files, txtar.File{Name: "want", Data: []byte(result)})
-		fmt.Fprintf(&outputs, "---\nname: f%d\ntracksRegLiveness: %v\nbody: |\n%s...\n", len(got.Files), len(f.Blocks[0].LiveIns) > 0, f.Body())
+		fmt.Fprintf(&outputs, "---\nname: f%d\ntracksRegLiveness: %v\nbody: |\n%s...\n", len(got.Files), f.Props&mir.TracksLiveness != 0, f.Body())
 	}
 	if *update {
 		if err := os.WriteFile(path, txtar.Format(got), 0o666); err != nil {

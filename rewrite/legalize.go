@@ -125,8 +125,13 @@ func (p *plan) adopt(in *mir.Instr, s *slot) *Refusal {
 		}
 		p.declare(o.Reg, mir.RegInfo{Class: class, Type: p.Function().Reg(o.Reg).Type})
 	}
-	if s.killed && p.isTemp(*o) {
-		o.Flags |= mir.Killed
+	if p.isTemp(*o) {
+		for _, earlier := range p.drafts {
+			p.clearInBundle(earlier, mir.Use(o.Reg), mir.Killed|mir.Dead)
+		}
+		if s.killed {
+			o.Flags |= mir.Killed
+		}
 	}
 	if desc := p.describe(in); !p.flow.InSSA() && s.index < len(desc.Operands) && desc.Operands[s.index].TiedTo >= 0 {
 		result := in.Operands[desc.Operands[s.index].TiedTo]
@@ -175,76 +180,4 @@ func (p *plan) draftPieces(result mir.Operand, sources []source) (in *mir.Instr,
 		refusal = refuse(Malformed, "the pieces do not fit the REG_SEQUENCE")
 	}
 	return in, refusal
-}
-
-// addImplicit merges the implicit operands that the rule wrote with the draft's own.
-func (p *plan) addImplicit(in *mir.Instr, written []mir.Operand) *Refusal {
-	for _, o := range written {
-		i := slices.IndexFunc(in.Operands, func(own mir.Operand) bool {
-			return own.Is(mir.Implicit) && own.IsDef() == o.IsDef() && own.IsReg() && p.flow.Overlaps(own, o)
-		})
-		if i >= 0 {
-			if o.IsDef() && !o.Is(mir.Dead) && p.pass.Lowers() {
-				p.unflagged = append(p.unflagged, in)
-			}
-			continue
-		}
-		o.Flags &= mir.Def | mir.Implicit
-		p.Function().SetOperands(in, append(slices.Clip(in.Operands), o)...)
-		if !o.IsDef() {
-			if refusal := p.readPhysical(o); refusal != nil {
-				return refusal
-			}
-		}
-	}
-	return nil
-}
-
-// readUnnamed notes the physical registers that the last draft reads without
-// their being a matched operand.
-func (p *plan) readUnnamed(in *mir.Instr, slots []slot) *Refusal {
-	for i, o := range in.Operands {
-		named := slices.ContainsFunc(slots, func(s slot) bool { return s.index == i && s.chosen.At != nil })
-		if o.IsPhysical() && !o.IsDef() && !named {
-			if refusal := p.readPhysical(o); refusal != nil {
-				return refusal
-			}
-		}
-	}
-	return nil
-}
-
-// readPhysical finds the point in the matched code whose value of o the last draft is to see.
-func (p *plan) readPhysical(o mir.Operand) *Refusal {
-	last := len(p.drafts) - 1
-	o = mir.Use(o.Reg)
-	if slices.ContainsFunc(p.drafts[:last], func(in *mir.Instr) bool { return p.flow.AccessOf(in, o)&flow.Writes != 0 }) {
-		return nil
-	}
-	at := p.root
-	if o.Reg == p.Processor().Condition() && p.expansion.ConditionIn != nil {
-		at = p.conditionPoint()
-	} else if !p.pass.Lowers() {
-		i := len(p.matched) - 1
-		for i >= 0 && !slices.ContainsFunc(p.unnamedReads(i), func(r mir.Operand) bool { return p.flow.Overlaps(r, o) }) {
-			i--
-		}
-		if i >= 0 {
-			at = p.matched[i]
-		} else if !p.Processor().IsReserved(o.Reg) {
-			return refuse(Changed, "the replacement reads %s, which the pattern does not", p.regName(o))
-		}
-	}
-	p.reads = append(p.reads, read{Value: flow.Value{Operand: o, At: at}, draft: last})
-	return nil
-}
-
-// conditionPoint is the instruction just before which the flag is as the
-// replacement expects. It is nil at the end of a block.
-func (p *plan) conditionPoint() *mir.Instr {
-	from := p.expansion.ConditionIn
-	if from.After {
-		return p.matched[from.Match].Next
-	}
-	return p.matched[from.Match]
 }

@@ -19,6 +19,7 @@ func (p *plan) checkPlacement() *Refusal {
 		(*plan).checkCondition,
 		(*plan).checkLanes,
 		(*plan).checkOrder,
+		(*plan).checkCountedAccesses,
 		(*plan).checkTerminators,
 		(*plan).checkBases,
 	} {
@@ -36,6 +37,16 @@ func (p *plan) isOutput(def *mir.Instr, result mir.Operand) bool {
 	return slices.ContainsFunc(p.outputs, func(out output) bool { return out.def == def && out.result == result })
 }
 
+// outputHolding finds the output whose register covers the physical one of place.
+func (p *plan) outputHolding(place mir.Operand) *output {
+	for i := range p.outputs {
+		if out := &p.outputs[i]; out.result.IsPhysical() && p.Processor().Covers(out.result.Reg, place.Reg) {
+			return out
+		}
+	}
+	return nil
+}
+
 // checkLostValues: what a replaced instruction writes is provided anew, or unused.
 func (p *plan) checkLostValues() *Refusal {
 	for _, in := range p.replaced {
@@ -43,7 +54,7 @@ func (p *plan) checkLostValues() *Refusal {
 			if !o.IsDef() || !o.IsReg() || p.isOutput(in, o) || p.isHandedOn(o) {
 				continue
 			}
-			if reader, read := p.survivingReader(p.flow.ResultReaders(in, o)); read {
+			if reader, read := p.survivingUse(in, o); read {
 				return p.stillRead(o, reader)
 			}
 		}
@@ -92,7 +103,7 @@ func (p *plan) checkIntact(v flow.Value, to *mir.Instr) *Refusal {
 		if p.flow.Unchanged(v.Operand, v.At, to) {
 			return nil
 		}
-		if v.At.Block == to.Block && v.At.Before(to) && v.IsPhysical() {
+		if v.At.Block == to.Block && v.At.Before(to) {
 			writer := p.survivorBetween(v.Operand, flow.Writes, v.At, to)
 			if writer == nil {
 				return nil
@@ -133,8 +144,8 @@ func (p *plan) checkClobbers() *Refusal {
 			if !o.IsDef() || !o.IsPhysical() || p.isEffectOfRoot(in, o) {
 				continue
 			}
-			if slices.ContainsFunc(p.outputs, func(out output) bool { return out.result.IsPhysical() && p.Processor().Covers(out.result.Reg, o.Reg) }) {
-				if o.Is(mir.Implicit) {
+			if out := p.outputHolding(o); out != nil {
+				if o.Is(mir.Implicit) && out.temp != mir.NoReg {
 					return refuse(Live, "%s is both a result and written on the side", p.regName(o))
 				}
 				continue
@@ -157,7 +168,7 @@ func (p *plan) isEffectOfRoot(draft *mir.Instr, o mir.Operand) bool {
 	if !o.Is(mir.Implicit) {
 		return draft.Op == mir.COPY && p.Processor().IsReserved(o.Reg) && p.describe(p.root).Is(mir.SideEffects)
 	}
-	return p.flow.Overlaps(o, mir.Use(p.Processor().Exec())) && p.describe(p.root).Is(mir.SideEffects) ||
+	return p.flow.Overlaps(o, p.exec()) && p.describe(p.root).Is(mir.SideEffects) ||
 		p.describe(draft).Is(mir.Call) && slices.Contains(p.root.Operands, o)
 }
 
@@ -174,6 +185,8 @@ func (p *plan) checkCondition() *Refusal {
 		}
 	} else if p.expansion.ConditionIn == nil {
 		return refuse(Malformed, "the replacement does not set %s", p.regName(flag))
+	} else if handed := p.conditionRead(); handed.Is(mir.Undef) && p.Function().Props&mir.TracksLiveness != 0 {
+		return refuse(Changed, "%s is undef, and cannot be handed on", p.regName(flag))
 	}
 	if p.expansion.ConditionOut != dsl.ConditionInverted {
 		return nil
@@ -190,64 +203,23 @@ func (p *plan) checkCondition() *Refusal {
 	return nil
 }
 
-// checkLanes: vector drafts run under the root's EXEC.
+// checkLanes: vector drafts run under the root's EXEC, as what they replace did.
 func (p *plan) checkLanes() *Refusal {
 	if p.position != p.root && slices.ContainsFunc(p.drafts, p.flow.DependsOnLanes) && !p.flow.SameExec(p.position, p.root) {
-		return refuse(Changed, "%s changes between the matched instructions", p.regName(mir.Use(p.Processor().Exec())))
-	}
-	return nil
-}
-
-// maxMove is how many instructions an access may be moved across.
-const maxMove = 256
-
-// checkOrder: memory accesses and side effects keep their order.
-func (p *plan) checkOrder() *Refusal {
-	if p.flow.Allocated() {
-		// Waits are in place by now, and they order plain register accesses too.
-		if refusal := p.checkNoneBetween(p.position, mir.SideEffects|mir.Call); refusal != nil {
-			return refusal
-		}
-	}
-	if !slices.ContainsFunc(p.drafts, func(in *mir.Instr) bool { return p.describe(in).Is(ordered) }) {
-		return nil
-	}
-	if p.position != p.root {
-		return refuse(Reordered, "a memory access or a side effect stays at the root")
+		return refuse(Changed, "%s changes between the matched instructions", p.regName(p.exec()))
 	}
 	for _, in := range p.matched {
-		desc := p.describe(in)
-		if in == p.root || !desc.Is(ordered) {
-			continue
-		}
-		if desc.Is(ordered&^mir.MayLoad) || !isPlainLoad(in) || in.Block != p.root.Block {
-			return p.blame(refuse(Reordered, "the replacement would repeat or move"), in)
-		}
-		if refusal := p.checkNoneBetween(in.Next, ordered&^mir.MayLoad); refusal != nil {
-			return refusal
+		// In generic code, intrinsics switch lanes on and off without naming EXEC.
+		if desc := p.describe(in); desc.Is(mir.Generic) && desc.Is(mir.Convergent) && in != p.root && in.Block == p.root.Block && !p.pass.Lowers() {
+			if refusal := p.checkNoneBetween(in.Next, p.root, mir.SideEffects|mir.Call); refusal != nil {
+				return refusal
+			}
 		}
 	}
 	return nil
 }
 
-// checkNoneBetween looks from `from` up to the root for the traits, or an ordered load.
-func (p *plan) checkNoneBetween(from *mir.Instr, traits mir.Traits) *Refusal {
-	distance := 0
-	for in := from; in != p.root; in = in.Next {
-		if in.IsDebug() {
-			continue
-		}
-		if distance++; distance > maxMove {
-			return refuse(Reordered, "the matched instructions are too far apart")
-		}
-		if desc := p.describe(in); desc == nil || desc.Is(traits) || in.IsInlineAsm() || desc.Is(mir.MayLoad) && !isPlainLoad(in) {
-			return p.blame(refuse(Reordered, "the replacement would move past"), in)
-		}
-	}
-	return nil
-}
-
-// checkTerminators: terminators stay together at the end of the block.
+// checkTerminators: terminators stay together at the end of the block, which keeps its successors.
 func (p *plan) checkTerminators() *Refusal {
 	isTerminator := func(in *mir.Instr) bool {
 		desc := p.describe(in)
@@ -264,35 +236,27 @@ func (p *plan) checkTerminators() *Refusal {
 		}
 		inTail = isTerminator(in)
 	}
-	return nil
-}
-
-// checkBases: an address is not split into a base that the hardware would reject
-// and an offset. Selection rules know more about their bases, and are proved instead.
-func (p *plan) checkBases() *Refusal {
-	if p.pass.Lowers() {
-		return nil
-	}
-	for _, in := range p.drafts {
-		for _, i := range p.Processor().UnsignedBases(in) {
-			if base := (flow.Value{Operand: in.Operands[i], At: p.position}); !p.isNonNegative(base) {
-				return refuse(Illegal, "%s needs a base that is not negative, and %s may be", p.opcodeName(in), p.regName(base.Operand))
-			}
-		}
+	if !p.pass.Lowers() && isTerminator(p.root) && p.exitsOf(p.drafts...) != p.exitsOf(p.root) {
+		return refuse(Reordered, "the replacement would change the ways out of the block")
 	}
 	return nil
 }
 
-func (p *plan) isNonNegative(base flow.Value) bool {
-	if p.lastDraftWriting(base.Operand) >= 0 {
-		return false
-	}
-	for _, in := range p.matched {
-		for _, i := range p.Processor().UnsignedBases(in) {
-			if p.flow.Same(flow.ValueOf(in, i), base, p.root) {
-				return true
+// exits sums up where a run of instructions may send control.
+type exits struct {
+	traits  mir.Traits
+	targets int
+	target  mir.Operand
+}
+
+func (p *plan) exitsOf(run ...*mir.Instr) (e exits) {
+	for _, in := range run {
+		e.traits |= p.describe(in).Traits & (mir.Terminator | mir.Barrier | mir.Return)
+		for _, o := range in.Operands {
+			if o.Kind == mir.BlockKind && o != e.target {
+				e.targets, e.target = e.targets+1, o
 			}
 		}
 	}
-	return p.flow.Known(base).Zero>>(p.flow.Bits(base.Operand)-1)&1 != 0
+	return e
 }

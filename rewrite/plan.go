@@ -121,4 +121,6 @@ func (p *plan) isTemp(o mir.Operand) bool { return o.IsVirtual() && o.Reg.Index(
 
 func (p *plan) describe(in *mir.Instr) *mir.Desc { return p.Processor().Describe(in.Op) }
 
+func (p *plan) exec() mir.Operand { return mir.Use(p.Processor().Exec()) }
+
 func (p *plan) condition() mir.Operand { return mir.Use(p.Processor().Condition()) }

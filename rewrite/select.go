@@ -119,7 +119,7 @@ func (r *Rewriter) isDead(in *mir.Instr) bool {
 	case desc.Is(mir.MayRaiseFPException) && in.Flags&mir.NoFPExcept == 0:
 		return false
 	}
-	return !desc.Is(ordered&^mir.MayLoad|mir.Terminator) && (!desc.Is(mir.MayLoad) || isPlainLoad(in))
+	return isRemovable(desc, in)
 }
 
 // giveClasses gives the registers that have no class yet the usual one of

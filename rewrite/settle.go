@@ -18,6 +18,11 @@ func (p *plan) settle() *Refusal {
 			}
 		}
 	}
+	for _, o := range p.root.Operands[len(p.root.Explicit()):] {
+		if o.IsDef() && p.expansion.Provides(p.Processor(), o.Reg) && p.lastDraftWriting(o) >= 0 {
+			p.outputs = append(p.outputs, output{def: p.root, result: o})
+		}
+	}
 	homes := make([]mir.Operand, len(p.Function().Regs)-p.firstTemp)
 	for _, out := range p.outputs {
 		if out.temp != mir.NoReg {
@@ -205,15 +210,34 @@ func (p *plan) encodeDrafts() *Refusal {
 				p.Function().SetOperands(in, proc.AppendImplicit(slices.Clip(in.Operands), move)...)
 			}
 		}
-		if !proc.IsEncoded(in.Op) && !isIdentityCopy(in) {
+		switch {
+		case isIdentityCopy(in):
+		case !proc.IsEncoded(in.Op):
 			return refuse(Illegal, "the code is register-allocated, and %s is a pseudo instruction", p.opcodeName(in))
+		case p.clobbersOwnSource(in) || proc.Check(p.Function(), in) != nil:
+			return refuse(Illegal, "the code is register-allocated, and %s cannot share these registers", p.opcodeName(in))
 		}
 	}
 	return nil
 }
 
+// clobbersOwnSource reports whether an early-clobber result overlaps a source that is not tied to it.
+func (p *plan) clobbersOwnSource(in *mir.Instr) bool {
+	desc := p.describe(in)
+	for _, result := range in.Operands[:desc.NumDefs] {
+		for i := desc.NumDefs; i < len(desc.Operands) && result.Is(mir.EarlyClobber); i++ {
+			if o := in.Operands[i]; o.IsReg() && desc.Operands[i].TiedTo < 0 && p.flow.Overlaps(o, result) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isIdentityCopy leaves out a copy of undef, which may be all that defines its register.
 func isIdentityCopy(in *mir.Instr) bool {
-	return in.Op == mir.COPY && in.Operands[0].Reg == in.Operands[1].Reg && in.Operands[0].Sub == in.Operands[1].Sub
+	return in.Op == mir.COPY && in.Operands[0].Reg == in.Operands[1].Reg && in.Operands[0].Sub == in.Operands[1].Sub &&
+		!in.Operands[1].Is(mir.Undef)
 }
 
 // lastDraftWriting returns the index of the last draft that writes place, or -1.

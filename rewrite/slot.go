@@ -231,7 +231,12 @@ func (p *plan) available(v flow.Value) bool {
 	if v.At == nil || slices.ContainsFunc(p.replaced, func(in *mir.Instr) bool { return p.feeds(in, v) }) && !p.root.IsPHI() {
 		return false
 	}
-	return v.At == p.position || p.flow.Unchanged(v.Operand, v.At, p.position)
+	if v.At == p.position || p.flow.Unchanged(v.Operand, v.At, p.position) {
+		return true
+	}
+	// A matched instruction that overwrites it may yet be deleted; checkReads decides.
+	return v.At.Block == p.position.Block && v.At.Before(p.position) &&
+		p.accessBetween(v.Operand, flow.Writes, v.At, p.position, p.matched) == nil
 }
 
 // feeds reports whether some of v may have been written by def.

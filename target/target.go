@@ -42,6 +42,8 @@ type Registers interface {
 	Covers(whole, part mir.Reg) bool
 	// IsReserved reports whether r may be read though no live-in list names it.
 	IsReserved(r mir.Reg) bool
+	// IsInherited reports whether r passes between functions though no call or return lists it.
+	IsInherited(r mir.Reg) bool
 	PhysBits(r mir.Reg) int
 	// PhysOffset places r in one imaginary register file, in which registers alias
 	// exactly where their bits overlap, and dwords are aligned. PhysAt finds the register there.

@@ -135,6 +135,11 @@ func (b *builder) writeLine(i int) {
 			b.show(in.Operands[j])
 		}
 	}
+	for _, o := range in.Operands[len(in.Explicit()):] {
+		if i == len(b.sketch.Lines)-1 && o.IsDef() && b.sketch.Expansion.Provides(b.p, o.Reg) {
+			b.show(mir.Use(o.Reg))
+		}
+	}
 }
 
 func (b *builder) show(o mir.Operand) { b.shown = append(b.shown, o) }

@@ -141,6 +141,10 @@ func (p *processor) Immediate(op mir.Opcode, i int, value uint64) (mir.Operand, 
 	}
 	// A 16-bit source ignores the high half; Check refuses the op_sel that would read it.
 	imm := signExtended(int64(value), min(format.Bits(), p.operandBits(d, i)))
+	if imm == 0 && value != 0 && d.Index("op_sel") >= 0 {
+		// Check lets op_sel read a zero, so this one would pass for a zero high half.
+		return mir.Imm(imm), false
+	}
 	if format == isa.BF16 && !p.isInline(format, imm) {
 		imm = int64(uint16(imm))
 	}

@@ -43,6 +43,8 @@ func (a arch) IsReserved(r mir.Reg) bool {
 	return !hasPrefix(name, "scc", "vcc", "vgpr", "agpr")
 }
 
+func (a arch) IsInherited(r mir.Reg) bool { return r != isa.M0 && a.IsReserved(r) }
+
 func (arch) PhysBits(r mir.Reg) int {
 	_, bits := isa.RegSpan(r)
 	return bits
