@@ -26,7 +26,7 @@ func (b *builder) matchReadsCondition(m *Match) bool {
 }
 
 func (b *builder) saysConditionIsDead(l line) bool {
-	return slices.ContainsFunc(l.Sources, func(s *syntax.Operand) bool {
+	return slices.ContainsFunc(l.Sources, func(s syntax.Operand) bool {
 		return s.Flags&mir.Dead != 0 && s.Kind == syntax.Register && s.Text[1:] == b.target.PhysRegName(b.target.Condition())
 	})
 }

@@ -12,7 +12,7 @@ import (
 func (b *builder) emit(l line) {
 	op, desc := b.opcode(l, false)
 	step := &Emit{
-		Opcode: op, Flags: l.Opcode.Flags, Inherit: l.Opcode.Inherit,
+		Opcode: op, Flags: l.Flags, Inherit: l.Inherit,
 		Mem: b.memSlice(l), Pos: l.span.place(), Text: l.span.text(),
 	}
 	known := desc
@@ -49,7 +49,7 @@ func (b *builder) countsMayAgree(l line, desc *mir.Desc) bool {
 func (b *builder) emitSources(step *Emit, l line, desc *mir.Desc) (t tally, last width) {
 	step.Sources = make([]Source, 0, len(l.Sources))
 	for _, s := range l.Sources {
-		e := bound{&s.Expr, l.scope}
+		e := bound{s.Expr, l.scope}
 		if s.Flags&mir.Implicit != 0 {
 			step.Implicit = append(step.Implicit, b.implicit(e, s.Flags))
 			continue
@@ -88,7 +88,7 @@ func (b *builder) implicit(e bound, flags mir.RegFlags) mir.Operand {
 
 func (b *builder) emitResults(step *Emit, l line, desc *mir.Desc, copied width) (t tally) {
 	for _, r := range l.Results {
-		e := bound{&r.Expr, l.scope}
+		e := bound{r.Expr, l.scope}
 		result, shape := b.resultShape(e)
 		result.Dead, result.EarlyClobber = r.Flags&mir.Dead != 0, r.Flags&mir.EarlyClobber != 0
 		in, rest, variadic := place{}, 1, true

@@ -30,7 +30,7 @@ type part struct {
 }
 
 func newLine(s *syntax.Statement, in *scope) line {
-	return line{s.Instruction, in, span{in.file, s.Pos, s.Instruction.EndPos.Offset - s.Pos.Offset}}
+	return line{s.Instruction, in, span{in.file, s.Pos, s.Instruction.End - s.Pos.Offset}}
 }
 
 func (b *builder) flatten(body *syntax.Body, in *scope) {

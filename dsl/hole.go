@@ -70,7 +70,7 @@ func (b *builder) resultHole(o operand, in place, index int) Hole {
 		v := b.variables[h.Slot]
 		if v.definedBy >= 0 {
 			first := b.lines[v.definedBy]
-			b.clash(o.bound, bound{&first.Opcode.Name, first.scope}, "`%s` is the result of two instructions", v.text).
+			b.clash(o.bound, bound{first.Opcode, first.scope}, "`%s` is the result of two instructions", v.text).
 				noteAt(first.span, "the other is here")
 		}
 		v.definedBy = index

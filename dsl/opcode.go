@@ -13,7 +13,7 @@ import (
 // opcode finds the opcode of a line. In a pattern a set may stand for it, which
 // repeats the rule as a `for` would.
 func (b *builder) opcode(l line, inPattern bool) (mir.Opcode, *mir.Desc) {
-	name, ok := b.word(bound{&l.Opcode.Name, l.scope}, "an opcode")
+	name, ok := b.word(bound{l.Opcode, l.scope}, "an opcode")
 	if !ok {
 		return mir.UnknownOpcode, nil
 	}
@@ -23,7 +23,7 @@ func (b *builder) opcode(l line, inPattern bool) (mir.Opcode, *mir.Desc) {
 	switch d := b.definition(name); {
 	case d != nil && d.set != nil && inPattern && b.enter(name.span()):
 		defer b.leave()
-		b.bindItem(l.Opcode.Name.Text, b.chooseRow(d.set.Rows, b.newScope(d.file), 1), l.scope)
+		b.bindItem(l.Opcode.Text, b.chooseRow(d.set.Rows, b.newScope(d.file), 1), l.scope)
 		return b.opcode(l, inPattern)
 	case d != nil && d.set != nil:
 		b.fail(name.span(), "`%s` is a set; choose from it with `for OP in %[1]s`", name.Text)
@@ -87,7 +87,7 @@ func (b *builder) checkCounts(l line, desc *mir.Desc, results, sources tally) bo
 	default:
 		return true
 	}
-	b.fail(bound{&l.Opcode.Name, l.scope}.span(), "%s %s", desc.Name, wrong).note("its form is: %s", Signature(desc))
+	b.fail(bound{l.Opcode, l.scope}.span(), "%s %s", desc.Name, wrong).note("its form is: %s", Signature(desc))
 	return false
 }
 

@@ -46,10 +46,10 @@ func (b *builder) buildPattern() {
 func (b *builder) buildMatch(m *Match, index int, l line) {
 	op, desc := b.opcode(l, true)
 	*m = Match{
-		Opcode: op, Flags: l.Opcode.Flags &^ mir.NoFPExcept, ConditionFrom: -1,
+		Opcode: op, Flags: l.Flags &^ mir.NoFPExcept, ConditionFrom: -1,
 		Mem: b.memMatch(l), Pos: l.span.place(), Text: l.span.text(),
 	}
-	if l.Opcode.Inherit {
+	if l.Inherit {
 		b.fail(l.span, "`inherit` belongs in the replacement")
 	}
 	results, sources := b.patternOperands(l, desc)
@@ -98,11 +98,11 @@ func tallyOf(operands []operand) (t tally) {
 func (b *builder) patternOperands(l line, desc *mir.Desc) (results, sources []operand) {
 	all := make([]operand, 0, len(l.Results)+len(l.Sources))
 	for _, r := range l.Results {
-		all = append(all, operand{bound: bound{&r.Expr, l.scope}, isList: r.Spread})
+		all = append(all, operand{bound: bound{r.Expr, l.scope}, isList: r.Spread})
 	}
 	for _, s := range l.Sources {
 		if s.Flags&mir.Implicit == 0 {
-			all = append(all, operand{bound: bound{&s.Expr, l.scope}, isList: s.Spread})
+			all = append(all, operand{bound: bound{s.Expr, l.scope}, isList: s.Spread})
 		}
 	}
 	results, sources = all[:len(l.Results)], all[len(l.Results):]
@@ -154,21 +154,21 @@ func (b *builder) memMatch(l line) *MemMatch {
 	if l.Slice != nil {
 		b.fail(bound{l.Slice, l.scope}.span(), "expected a memory operand such as `(load (s32), addrspace 1)`")
 	}
-	if l.Memory.Value == "" || l.MoreMemory {
+	if len(l.Memory) != 1 {
 		return nil
 	}
 	mem := &MemMatch{}
-	for piece := range strings.SplitSeq(l.Memory.Value[1:], "(") {
+	for piece := range strings.SplitSeq(l.Memory[0].Value[1:], "(") {
 		text, _, _ := strings.Cut(piece, ")")
 		if t, ok := mir.ParseType(text, b.target.PointerBits); ok && mem.Bits == 0 {
 			mem.Bits = t.Bits()
 		}
 	}
-	if _, rest, ok := strings.Cut(l.Memory.Value, "addrspace "); ok {
+	if _, rest, ok := strings.Cut(l.Memory[0].Value, "addrspace "); ok {
 		digits := rest[:strings.IndexAny(rest, ",)")]
 		space, err := strconv.Atoi(digits)
 		if mem.AddrSpace = space; err != nil {
-			b.fail(l.scope.file.at(l.Memory), "the address space `%s` is not a number", digits)
+			b.fail(l.scope.file.at(l.Memory[0]), "the address space `%s` is not a number", digits)
 		}
 	}
 	return mem

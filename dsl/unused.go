@@ -102,7 +102,7 @@ func (u *unused) statements(list []*syntax.Statement) {
 }
 
 func (u *unused) instruction(l line) {
-	if u.isDeclared(l.Opcode.Name.Text) {
+	if u.isDeclared(l.Opcode.Text) {
 		return
 	}
 	if _, desc := u.builder.opcode(l, true); desc != nil {

@@ -84,10 +84,6 @@ func describe(symbol string) string {
 		return "a path in quotes"
 	case "<constant>":
 		return "a counter such as `#i`"
-	case "<memory>":
-		return "a memory operand"
-	case "Opcode":
-		return "an opcode"
 	case "Body", "ForClause":
 		return "`for` or `{`"
 	case `"if"`:

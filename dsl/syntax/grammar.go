@@ -3,8 +3,6 @@ package syntax
 import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
-
-	"rwc/mir"
 )
 
 // Name is a word as written.
@@ -77,9 +75,9 @@ type ForClause struct {
 // Statement is a line of a pattern or of a replacement; one field is set.
 type Statement struct {
 	Pos         Pos
-	Use         *Use         `parser:"  @@"`
-	Instruction *Instruction `parser:"| @@"`
+	Instruction *Instruction `parser:"  @@"`
 	Where       *Expr        `parser:"| 'where' @@"`
+	Use         *Use         `parser:"| @@"`
 	Let         *Let         `parser:"| 'let' @@"`
 	Keep        []*Expr      `parser:"| 'keep' @@ (',' @@)*"`
 	Invert      *Expr        `parser:"| 'invert' @@"`
@@ -108,18 +106,6 @@ type Loop struct {
 	Body    []*Statement `parser:"'{' (@@ EOL)* '}'"`
 }
 
-// Instruction is a line of MIR with holes.
-type Instruction struct {
-	Results []*Result  `parser:"(@@ (',' @@)* '=')?"`
-	Opcode  Opcode     `parser:"@@"`
-	Sources []*Operand `parser:"(@@ (',' @@)*)?"`
-	// Memory is the first pasted memory operand, and Slice what a replacement writes instead.
-	Memory     Name  `parser:"( '::' ( @Memory"`
-	MoreMemory bool  `parser:"         (',' @Memory)*"`
-	Slice      *Expr `parser:"       | @@ ) )?"`
-	EndPos     Pos
-}
-
 // Param is a name that a let, a pattern or a `for` introduces.
 type Param struct{ Name }
 
@@ -143,67 +129,4 @@ func (u *Use) Parse(lex *lexer.PeekingLexer) error {
 	p := exprParser{lex: lex}
 	u.Expr = *p.primary()
 	return p.err
-}
-
-// Opcode is an opcode with the flags before it.
-type Opcode struct {
-	Name    Expr
-	Flags   mir.InstrFlags
-	Inherit bool
-}
-
-// Parse reads the flags, whose names are not reserved elsewhere, and the opcode.
-func (o *Opcode) Parse(lex *lexer.PeekingLexer) error {
-	for lex.Peek().Type == wordToken || lex.Peek().Type == callToken {
-		t := lex.Next()
-		if flag, ok := mir.InstrFlag(t.Value); ok {
-			o.Flags |= flag
-		} else if t.Value == "inherit" {
-			o.Inherit = true
-		} else {
-			o.Name = Expr{Kind: Word, Text: t.Value, Pos: t.Pos, End: t.Pos.Offset + len(t.Value)}
-			return nil
-		}
-	}
-	if o.Flags != 0 || o.Inherit {
-		return unexpected(lex.Peek(), "an opcode")
-	}
-	return participle.NextMatch
-}
-
-// Operand is an operand with the flags before it.
-type Operand struct {
-	Expr
-	Flags mir.RegFlags
-}
-
-// Parse reads the flags and the operand.
-func (o *Operand) Parse(lex *lexer.PeekingLexer) error {
-	flagged := false
-	for lex.Peek().Type == wordToken {
-		flag, ok := mir.RegFlag(lex.Peek().Value)
-		if !ok {
-			break
-		}
-		o.Flags, flagged = o.Flags|flag, true
-		lex.Next()
-	}
-	if flagged && !startsExpr(lex.Peek()) {
-		return unexpected(lex.Peek(), "a register")
-	}
-	return o.Expr.Parse(lex)
-}
-
-// Result is an operand before the "=".
-type Result struct{ Operand }
-
-// Parse tells a result from an opcode by its first token.
-func (r *Result) Parse(lex *lexer.PeekingLexer) error {
-	t := lex.Peek()
-	if t.Type != valueToken && t.Type != registerToken && t.Type != constantToken && t.Value != "_" {
-		if _, isFlag := mir.RegFlag(t.Value); !isFlag {
-			return participle.NextMatch
-		}
-	}
-	return r.Operand.Parse(lex)
 }

@@ -52,8 +52,7 @@ type tokenNames struct{ lexer.Definition }
 func (tokenNames) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
 		"EOF": lexer.EOF, "EOL": eolToken, "Word": wordToken, "Call": callToken, "Keyword": keywordToken,
-		"Value": valueToken, "Constant": constantToken, "Register": registerToken, "Number": numberToken,
-		"String": stringToken, "Vector": vectorToken, "Memory": memoryToken,
+		"Constant": constantToken, "String": stringToken,
 	}
 }
 
