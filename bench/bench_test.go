@@ -47,6 +47,8 @@ func (p pairing) race(b *testing.B, file string, rules ...string) {
 	ours := rwcCommand(b, append(append([]string{"apply", gpu, "-pass=" + p.pass, "-o", work(outputName)}, rules...), file)...)
 	best := fastest(b, ours, p.llc(b, file))
 	reportRatio(b, best[0], best[1])
+	b.ReportMetric(best[0].cpuMs(), "cpu-ms")
+	b.ReportMetric(best[1].cpuMs(), "llc-cpu-ms")
 	b.ReportMetric(best[0].mib, "MiB")
 	b.ReportMetric(best[1].mib, "llc-MiB")
 }
@@ -74,7 +76,7 @@ func BenchmarkTenTimes(b *testing.B) {
 		name string
 		file func(b *testing.B, scale int) string
 	}{
-		{"functions", func(b *testing.B, scale int) string { return repeatedSample(b, late, scale*32<<20) }},
+		{"functions", func(b *testing.B, scale int) string { return repeatedSample(b, late, scale*16<<20) }},
 		{"blocks", func(b *testing.B, scale int) string { return longFunction(b, scale*100_000, 8) }},
 		{"one_block", func(b *testing.B, scale int) string { return longFunction(b, scale*100_000, oneBlock) }},
 	} {
@@ -86,6 +88,7 @@ func BenchmarkTenTimes(b *testing.B) {
 			b.ReportMetric(best[1].ms(), "ms")
 			b.ReportMetric(best[1].mib, "MiB")
 			b.ReportMetric(best[1].ms()/best[0].ms(), "x-time")
+			b.ReportMetric(best[1].cpuMs()/best[0].cpuMs(), "x-cpu")
 			b.ReportMetric(best[1].mib/best[0].mib, "x-memory")
 		})
 	}
@@ -119,6 +122,7 @@ func BenchmarkCommands(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			best := fastest(b, rwcCommand(b, c.args(b)...))[0]
 			b.ReportMetric(best.ms(), "ms")
+			b.ReportMetric(best.cpuMs(), "cpu-ms")
 			b.ReportMetric(best.mib, "MiB")
 		})
 	}

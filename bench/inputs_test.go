@@ -58,10 +58,11 @@ func generated(b *testing.B, name string, write func(io.Writer)) string {
 	})
 }
 
-// largeModule is all the kernels at a stage, or else about as much of the corpus.
+// largeModule is all the kernels at a stage, or else copies of a corpus file.
+// Those have many small functions, which llc is slow at, so they flatter rwc.
 func largeModule(b *testing.B, s stage) string {
 	if *kernelsDir == "" {
-		return repeatedSample(b, s, 32<<20)
+		return repeatedSample(b, s, 8<<20)
 	}
 	linked := input("kernels.ll", func(path string) {
 		files, _ := filepath.Glob(filepath.Join(*kernelsDir, "*.ll"))

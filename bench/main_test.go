@@ -54,13 +54,14 @@ func rwcCommand(b *testing.B, args ...string) []string {
 
 // usage is what a process took.
 type usage struct {
-	wall time.Duration
+	wall, cpu time.Duration
 	// mib is the peak resident memory. On Linux it is at least this process's own.
 	mib      float64
 	messages string
 }
 
-func (u usage) ms() float64 { return float64(u.wall) / float64(time.Millisecond) }
+func (u usage) ms() float64    { return u.wall.Seconds() * 1000 }
+func (u usage) cpuMs() float64 { return u.cpu.Seconds() * 1000 }
 
 // run fails unless the command succeeds, or is rwc reporting a finding.
 func run(b *testing.B, command []string) usage {
@@ -81,7 +82,7 @@ func run(b *testing.B, command []string) usage {
 	if runtime.GOOS == "darwin" { // which counts bytes
 		mib /= 1024
 	}
-	return usage{wall, mib, messages.String()}
+	return usage{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), mib, messages.String()}
 }
 
 // fastest runs the commands in turn, again and again, and keeps the quickest run of each.
