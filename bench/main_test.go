@@ -23,7 +23,7 @@ import (
 var (
 	kernelsDir = flag.String("kernels", "", "a `folder` of .ll files to link into the large module; otherwise the corpus is repeated")
 	smallFile  = flag.String("small", "../corpus/compare.mir", "the `file` that times start-up")
-	workDir    = flag.String("work", "", "a `folder` that keeps the inputs for later runs")
+	workDir    = flag.String("inputs", "", "a `folder` that keeps the inputs for later runs")
 )
 
 func TestMain(m *testing.M) {
