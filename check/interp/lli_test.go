@@ -34,10 +34,8 @@ const (
 	translated = globalISel + "legalizer"
 	legalized  = globalISel + "amdgpu-global-isel-divergence-lowering"
 	merged     = globalISel + "regbankselect"
-	// For 32 bits out of 64, regbankselect makes a V_BFE whose width wraps to zero.
-	noFields = " -amdgpupostlegalizercombiner-disable-rule=bitfield_extract_from_sext_inreg,bitfield_extract_from_and,bitfield_extract_from_shr"
-	banked   = globalISel + "instruction-select" + noFields
-	selected = globalISel + "finalize-isel" + noFields
+	banked     = globalISel + "instruction-select"
+	selected   = globalISel + "finalize-isel"
 )
 
 // Each batch of functions takes the next pair.
@@ -86,7 +84,8 @@ func TestAgreesWithLLI(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d runs agreed, %d were not compiled, and these opaque opcodes kept others from running: %v", tally.agreed, tally.uncompiled, tally.opaque)
+	t.Logf("%d runs agreed, %d were not compiled, %d were known to be miscompiled, and these opaque opcodes kept others from running: %v",
+		tally.agreed, tally.uncompiled, tally.miscompiled, tally.opaque)
 	t.Log("confirmed:", slices.Sorted(maps.Keys(tally.confirmed)))
 	if tally.agreed < *functions*2*9/10 {
 		t.Errorf("only %d of %d runs were compared", tally.agreed, *functions*2)
@@ -160,9 +159,9 @@ func (l launch) Memory(at interp.Word) uint32 {
 }
 
 type tally struct {
-	agreed, uncompiled int
-	confirmed          map[string]bool
-	opaque             map[string]int
+	agreed, uncompiled, miscompiled int
+	confirmed                       map[string]bool
+	opaque                          map[string]int
 }
 
 // harmless opaque operations order memory or set up the stack, which the interpreter needs no help with.
@@ -171,6 +170,10 @@ var harmless = regexp.MustCompile(`FENCE|^S_GETPC|^S_SETREG|_INV|WBL2|WBINV|^S_W
 func (t *tally) check(f *mir.Function, l launch, want []byte) (problem string) {
 	if f.Props&mir.FailedISel != 0 {
 		t.uncompiled++
+		return ""
+	}
+	if extractsWholeDword(f) {
+		t.miscompiled++
 		return ""
 	}
 	m := interp.New(f, l.processor, interp.Options{})
@@ -200,6 +203,25 @@ func (t *tally) check(f *mir.Function, l launch, want []byte) (problem string) {
 		}
 	}
 	return ""
+}
+
+// extractsWholeDword finds what llc 22's regbankselect makes of 32 bits out of 64: a
+// bit-field extraction from 32 bits, whose width the hardware wraps to zero.
+func extractsWholeDword(f *mir.Function) bool {
+	for in := range f.Instrs() {
+		name := f.OpcodeName(in)
+		if !strings.HasPrefix(name, "V_BFE_") && (!strings.HasSuffix(name, "BFX") || f.Reg(in.Operands[0].Reg).Type.Bits() != 32) {
+			continue
+		}
+		width := in.Operands[3]
+		for width.IsVirtual() && f.Def(width.Reg) != nil && len(f.Def(width.Reg).Explicit()) == 2 {
+			width = f.Def(width.Reg).Operands[1]
+		}
+		if width.IsImm() && width.Imm == 32 {
+			return true
+		}
+	}
+	return false
 }
 
 var encoding = regexp.MustCompile(`^([a-z].*|SADDR|SVS|ST|OFFEN|OFFSET|ADDR64|RTN|IMM|SGPR)$`)
