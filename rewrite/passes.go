@@ -63,8 +63,17 @@ func (r *Rewriter) lower(pass dsl.Pass) error {
 		return err
 	}
 	f := r.flow.Func
-	defer f.Revert()
-	return &Unfinished{Pass: pass, Function: f.Name, Line: int(stuck.Line), Instr: f.Format(stuck)}
+	unfinished := &Unfinished{Pass: pass, Function: f.Name, Line: int(stuck.Line), Instr: f.Format(stuck)}
+	op := stuck.Op
+	f.Revert()
+	// Show it as the user wrote it, without what the pass had given its registers.
+	for in := range f.Instrs() {
+		if int(in.Line) == unfinished.Line && in.Op == op {
+			unfinished.Instr = f.Format(in)
+			break
+		}
+	}
+	return unfinished
 }
 
 // drivers run the lowering passes. Each returns the instruction that no rule covers, or nil.
