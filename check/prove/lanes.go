@@ -107,6 +107,10 @@ func (w *wave) translate(t, lane *term.Term) *term.Term {
 	case term.OpBallot:
 		w.ballots = append(w.ballots, reading{t.Args[0], w.fresh(t.Bits)})
 		return w.ballots[len(w.ballots)-1].value
+	case term.OpClz:
+		if reversed := t.Args[0]; reversed.Op == term.OpBitReverse && reversed.Args[0].Op == term.OpVar && !w.claim.Varies(reversed) {
+			return w.trailingZeros(reversed.Args[0])
+		}
 	case term.OpAtLane:
 		if w.claim.Varies(t.Args[0]) {
 			lane = w.follow(w.at(t.Args[1], lane))
@@ -124,6 +128,19 @@ func (w *wave) translate(t, lane *term.Term) *term.Term {
 		w.axioms = append(w.axioms, term.Or(result, bitAt(term.Xor(args[0], args[1]), w.anyLane())))
 	}
 	return result
+}
+
+// trailingZeros names the count for a mask such as EXEC, and says what it is.
+// z3 does far better with that than with the choices that compute it.
+func (w *wave) trailingZeros(mask *term.Term) *term.Term {
+	key := [2]*term.Term{1: mask}
+	if w.done[key] == nil {
+		count := w.fresh(mask.Bits)
+		w.done[key] = count
+		w.axioms = append(w.axioms, term.ULt(count, count.Like(uint64(mask.Bits+1))),
+			term.Eq(term.Shl(mask.Like(1), count), term.And(mask, term.Neg(mask))))
+	}
+	return w.done[key]
 }
 
 // hasMask reports whether a ballot reaches t through bitwise operations and choices.

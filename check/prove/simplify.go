@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"math/bits"
 
 	"rwc/term"
@@ -82,6 +83,14 @@ func (tb *table) comesBefore(a, b *term.Term) bool {
 
 // reduce applies one identity to a term whose arguments are in the table, or returns it as it is.
 func reduce(t *term.Term) *term.Term {
+	if t.Op == term.OpPopCount && t.Args[0].Op == term.OpNot {
+		return term.Sub(t.Like(uint64(t.Bits)), term.PopCount(t.Args[0].Args[0]))
+	}
+	if t.Op == term.OpMul {
+		if simpler := cmp.Or(withoutFactor(t.Args[0], t.Args[1]), withoutFactor(t.Args[1], t.Args[0])); simpler != nil {
+			return simpler
+		}
+	}
 	if len(t.Args) != 2 {
 		return t
 	}
@@ -93,6 +102,8 @@ func reduce(t *term.Term) *term.Term {
 		return term.Bool(true)
 	case a == b && (t.Op == term.OpXor || t.Op == term.OpSub):
 		return t.Like(0)
+	case t.Op == term.OpXor && b.Is(term.Mask(t.Bits)):
+		return term.Not(a)
 	case (t.Op == term.OpMul || t.Op == term.OpMulHi) && b.Is(0):
 		return b
 	case t.Op == term.OpMul && b.Op == term.OpConst && bits.OnesCount64(b.Value) == 1:
@@ -109,6 +120,25 @@ func reduce(t *term.Term) *term.Term {
 		return term.Bool(false)
 	}
 	return t
+}
+
+// withoutFactor takes a negation or a power of two out of x * factor, or returns nil.
+func withoutFactor(x, factor *term.Term) *term.Term {
+	if factor.Op == term.OpSub && factor.Args[0].Is(0) {
+		return term.Neg(term.Mul(x, factor.Args[1]))
+	}
+	power := factor
+	if factor.Op == term.OpZExt || factor.Op == term.OpSExt {
+		power = factor.Args[0]
+	}
+	if power.Op != term.OpShl || !power.Args[0].Is(1) {
+		return nil
+	}
+	shifted := term.Ite(term.NonZero(power), term.Shl(x, term.ZExt(power.Args[1], x.Bits)), x.Like(0))
+	if factor.Op == term.OpSExt {
+		return term.Ite(term.Sign(power), term.Neg(shifted), shifted)
+	}
+	return shifted
 }
 
 func offsetOf(t *term.Term) (base *term.Term, offset uint64) {

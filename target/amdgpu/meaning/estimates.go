@@ -53,10 +53,11 @@ func exponent(v value, bits int) value {
 }
 
 func loadExponent(b *builder, x []value) value {
-	bits := b.bits
-	return b.floatOut(term.Estimate("ldexp", bits, func(v, e, _ uint64) uint64 {
+	bits, fraction, power := b.bits, b.floatIn(x[0]), term.SResize(x[1], dword)
+	scaled := term.Estimate("ldexp", bits, func(v, e, _ uint64) uint64 {
 		return term.EncodeFloat(math.Ldexp(term.DecodeFloat(v, bits), int(int32(e))), bits)
-	}, b.floatIn(x[0]), term.SResize(x[1], dword)))
+	}, fraction, power)
+	return b.floatOut(term.Ite(term.NonZero(power), scaled, quieted(fraction)))
 }
 
 // scaleForDivision runs as it does when the quotient is far from overflow and underflow.
