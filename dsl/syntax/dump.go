@@ -99,8 +99,10 @@ func symbolLength(text string) int {
 		// A table of banks names a family of intrinsics so.
 		return n + strings.IndexByte(rest, '*') + 1
 	}
-	if (strings.HasPrefix(rest, " + ") || strings.HasPrefix(rest, " - ")) && len(rest) > 3 && isDigit(rest[3]) {
-		n += 3 + nameLength(rest[3:])
+	if signed := strings.TrimLeft(rest, " "); strings.HasPrefix(signed, "+") || strings.HasPrefix(signed, "-") {
+		if offset := strings.TrimLeft(signed[1:], " "); offset != "" && isDigit(offset[0]) {
+			return len(text) - len(offset) + nameLength(offset)
+		}
 	}
 	return n
 }

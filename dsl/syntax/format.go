@@ -18,15 +18,18 @@ func Format(file, text string) (string, []*Error) {
 	before, after := meaningful(text), meaningful(formatted)
 	for i := range before {
 		if i >= len(after) || before[i].text != after[i].text {
-			return "", []*Error{{Pos: before[i].pos(file), Message: "this would read differently in the usual layout; add parentheses"}}
+			return "", []*Error{{Pos: before[i].pos(file), Message: "this cannot be formatted: it would read differently in the usual layout"}}
 		}
 	}
 	return formatted, nil
 }
 
-// meaningful lists the tokens that formatting must leave as they are.
+// meaningful lists the tokens that formatting must leave as they are, and marks those that start a declaration.
 func meaningful(text string) []token {
-	tokens, _ := split(text)
+	tokens, starts := split(text)
+	for _, start := range starts {
+		tokens[start].text = "\n" + tokens[start].text
+	}
 	return slices.DeleteFunc(tokens, func(t token) bool { return t.isTrivia() || t.text == "," })
 }
 
