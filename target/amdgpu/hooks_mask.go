@@ -28,8 +28,7 @@ func maskHooks() []*target.Hook {
 		return term.Or(term.Eq(mask, mask.Like(0)), term.Eq(mask, other))
 	}
 	return []*target.Hook{
-		maskHook("is_within_exec", "Whether the lane mask x has no bit of a lane that is inactive at the root.", withinExec,
-			func(mask, exec *term.Term) *term.Term { return term.Eq(term.And(mask, exec), mask) }),
+		maskHook("is_within_exec", "Whether the lane mask x has no bit of a lane that is inactive at the root.", withinExec, liesWithin),
 		maskHook("is_uniform_mask", "Whether the lane mask x has the same bit for all lanes active at the root.", uniformMask,
 			func(mask, exec *term.Term) *term.Term { return isZeroOr(term.And(mask, exec), exec) }),
 		maskHook("is_all_or_none", "Whether the lane mask x has the same bit for every lane, active or not.", allOrNone,
@@ -50,13 +49,20 @@ func maskHook(name, doc string, wanted maskFacts, holds func(mask, exec *term.Te
 	hook := target.Predicate(name, doc, func(s target.Site, x target.Arg) bool {
 		return isMask(s, x, wanted, maskDepth) && (wanted == allOrNone || !widensExecLater(s))
 	})
-	hook.Fact = func(p target.Premise) *term.Term {
+	hook.Fact = maskFact(holds)
+	return hook
+}
+
+func liesWithin(mask, exec *term.Term) *term.Term { return term.Eq(term.And(mask, exec), mask) }
+
+// maskFact says that a true answer about a lane mask means that holds does.
+func maskFact(holds func(mask, exec *term.Term) *term.Term) func(target.Premise) *term.Term {
+	return func(p target.Premise) *term.Term {
 		if p.Args[0] == nil || p.Args[0].Bits != p.Exec.Bits {
 			return term.Not(p.Answer)
 		}
 		return term.Or(term.Not(p.Answer), holds(p.Args[0], p.Exec))
 	}
-	return hook
 }
 
 // isMask reports whether x is as wide as the wave and surely has the wanted property.

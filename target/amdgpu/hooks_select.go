@@ -7,10 +7,13 @@ import (
 )
 
 func selectHooks() []*target.Hook {
+	ofCompares := target.Predicate("made_of_compares",
+		"Whether the generic condition x combines compares of the root's block, so that it has no bit of an inactive lane.",
+		func(s target.Site, x target.Arg) bool { return madeOfCompares(s, x.Operand, x.At, conditionDepth) })
+	ofCompares.Fact = maskFact(liesWithin)
 	return []*target.Hook{
 		bankHook("is_lane_mask", "VCC", isa.VCCBank),
-		target.Predicate("made_of_compares", "Whether the generic condition x combines compares of the root's block, so that it has no bit of an inactive lane.",
-			func(s target.Site, x target.Arg) bool { return madeOfCompares(s, x.Operand, x.At, conditionDepth) }),
+		ofCompares,
 		{
 			Name: "max_offset", Doc: "The largest offset that the memory opcode takes on this GPU, one less than a power of two.",
 			Params: []target.Param{{Name: "opcode", Kind: target.Word}}, Result: target.Int, Reads: target.ReadsProcessor,
@@ -42,6 +45,9 @@ const conditionDepth = 6
 func madeOfCompares(s target.Site, x mir.Operand, at *mir.Instr, depth int) bool {
 	_, def := s.Source(x, at)
 	if def == nil || def.Op == mir.UnknownOpcode || def.Block != s.Root().Block || depth == 0 {
+		return false
+	}
+	if !s.Unchanged(s.Processor().Exec(), def, s.Root()) {
 		return false
 	}
 	source := func(i int) bool { return madeOfCompares(s, def.Operands[i], def, depth-1) }

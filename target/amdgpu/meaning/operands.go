@@ -193,11 +193,33 @@ func (b *builder) writeLane(i int, all parts) {
 	mask := bit.apply(b.ballot)
 	if b.f.Props&mir.RegBankSelected == 0 && b.desc.Is(mir.Generic) {
 		mask.value = term.Or(mask.value, term.And(b.read(i), inactive))
+	} else if bits := b.inactiveBits(); bits != nil {
+		mask.value = term.Or(mask.value, term.And(bits, inactive))
 	} else {
 		mask.value = term.Ballot(bit.value, b.gpu.Lanes)
 		mask.undefined = term.Or(orZero(mask.undefined, b.gpu.Lanes), inactive)
 	}
 	b.writeBits(i, parts{mask})
+}
+
+// inactiveBits is what instruction selection relies on for the inactive lanes of
+// a generic lane mask: compares clear them, and logic treats them like the others.
+func (b *builder) inactiveBits() value {
+	var combine func(a, b value) value
+	switch b.name {
+	case "G_ICMP", "G_FCMP", "llvm.amdgcn.class":
+		return term.Const(b.gpu.Lanes, 0)
+	case "G_AND":
+		combine = term.And
+	case "G_OR":
+		combine = term.Or
+	case "G_XOR":
+		combine = term.Xor
+	}
+	if combine == nil || !b.isLaneMask(1) || !b.isLaneMask(2) {
+		return nil
+	}
+	return combine(b.read(1), b.read(2))
 }
 
 func (b *builder) bankOf(i int) mir.Bank {
