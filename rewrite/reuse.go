@@ -25,16 +25,31 @@ func (p *plan) reuse() {
 		if !p.givesOneValue(d) {
 			continue
 		}
-		if twin := p.findTwin(in); twin != nil {
-			existing := mir.Use(twin.Operands[0].Reg)
-			p.drafts[d] = p.Function().NewInstr(mir.COPY, mir.Result(in.Operands[0].Reg), existing)
-			p.reads = slices.DeleteFunc(p.reads, func(r read) bool { return r.draft == d })
-			p.reads = append(p.reads, read{Value: flow.Value{Operand: existing, At: p.position}, draft: d, isNew: true})
+		twin := p.findTwin(in)
+		needsFlag := p.flow.AccessOf(in, p.condition())&flow.Writes != 0 && p.isNeeded(p.condition(), d)
+		if twin == nil || needsFlag && !p.flagLasts(twin, d) {
+			continue
+		}
+		p.reads = slices.DeleteFunc(p.reads, func(r read) bool { return r.draft == d })
+		borrow := func(o mir.Operand, at *mir.Instr) {
+			p.reads = append(p.reads, read{Value: flow.Value{Operand: o, At: at}, draft: d, isNew: true})
+		}
+		existing := mir.Use(twin.Operands[0].Reg)
+		p.drafts[d] = p.Function().NewInstr(mir.COPY, mir.Result(in.Operands[0].Reg), existing)
+		if borrow(existing, p.position); needsFlag {
+			borrow(p.condition(), twin.Next)
 		}
 	}
 }
 
-// givesOneValue reports whether drafts[d] is a computation of which only the first result matters.
+// flagLasts reports whether the drafts after drafts[d] would see the flag that twin sets.
+func (p *plan) flagLasts(twin *mir.Instr, d int) bool {
+	writesFlag := func(in *mir.Instr) bool { return p.flow.AccessOf(in, p.condition())&flow.Writes != 0 }
+	return p.expansion.ConditionOut == dsl.ConditionFree && !slices.ContainsFunc(p.drafts[:d], writesFlag) &&
+		p.flow.LastWrite(p.condition(), p.position.Prev) == twin
+}
+
+// givesOneValue reports whether drafts[d] is a computation of which only the first result and the flag matter.
 func (p *plan) givesOneValue(d int) bool {
 	in := p.drafts[d]
 	if in.Op <= mir.Bundle && in.Op != mir.RegSequence || p.describe(in).Is(ordered|mir.Terminator|mir.Generic) ||
@@ -43,7 +58,7 @@ func (p *plan) givesOneValue(d int) bool {
 	}
 	return !slices.ContainsFunc(in.Operands[1:], func(o mir.Operand) bool {
 		if o.IsDef() {
-			return !o.Is(mir.Dead) && (o.IsVirtual() || p.isNeeded(o, d))
+			return !o.Is(mir.Dead) && o.Reg != p.Processor().Condition()
 		}
 		return o.IsPhysical() && (o.Reg == p.Processor().Condition() || !p.Processor().IsReserved(o.Reg) || p.lastDraftWriting(o) >= 0)
 	})
