@@ -51,7 +51,7 @@ func addHole(e *dsl.Expansion, isList bool, t mir.Type) {
 func matchOpcode(e *dsl.Expansion, p target.Processor, op mir.Opcode) {
 	desc := p.Describe(op)
 	splits := desc.Name == "G_UNMERGE_VALUES"
-	if desc.Is(mir.Variadic) && (desc.NumDefs != 1 || len(desc.Operands) != 2) {
+	if desc.Is(mir.Variadic) && (!desc.Is(mir.Generic) || desc.NumDefs != 1 || len(desc.Operands) != 2) {
 		return
 	}
 	e.Pattern = []dsl.Match{{Opcode: op, NumDefs: desc.NumDefs, ConditionFrom: -1}}
