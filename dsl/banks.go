@@ -118,6 +118,9 @@ func (b *builder) cell(written *syntax.Cell) Cell {
 			cell.From, cell.Yields = 1<<scalar|1, true
 		}
 	}
+	if cell.To == b.target.LaneMaskBank() {
+		cell.Type = mir.Scalar(1)
+	}
 	if written.From != nil {
 		cell.From = b.bankSet(written.From)
 	}

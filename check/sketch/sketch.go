@@ -31,8 +31,9 @@ type Sketch struct {
 	Lengths []int
 	Mode    target.Mode
 
-	choices []choice
-	cells   []*cell
+	choices  []choice
+	deadEnds int
+	cells    []*cell
 	// open are the groups whose type the pattern does not state.
 	open []*group
 }
@@ -88,7 +89,7 @@ func (s *Sketch) Choices() (choices []check.Assignment) {
 // valid until the next.
 func All(e *dsl.Expansion, p target.Processor) iter.Seq[*Sketch] { return sketches(e, p, nil) }
 
-// Shuffled yields every sketch, general or not, in random order.
+// Shuffled yields sketches, general or not, in random order.
 func Shuffled(e *dsl.Expansion, p target.Processor, random *rand.Rand) iter.Seq[*Sketch] {
 	return sketches(e, p, random)
 }
@@ -145,6 +146,9 @@ func (s *Sketch) require(holds func() bool) { s.choose(1, func(int) bool { retur
 
 func always() bool { return true }
 
+// maxDeadEnds ends a random search among many free types, which takes exponential time if few fit together.
+const maxDeadEnds = 5000
+
 // settle yields a sketch for each plausible way of answering the choices.
 func (s *Sketch) settle(choices []choice, random *rand.Rand, yield func(*Sketch) bool) (found, more bool) {
 	if len(choices) == 0 {
@@ -156,10 +160,14 @@ func (s *Sketch) settle(choices []choice, random *rand.Rand, yield func(*Sketch)
 		shuffled = random.Perm(c.n)
 	}
 	for answer := range c.n {
+		if random != nil && s.deadEnds > maxDeadEnds {
+			break
+		}
 		if shuffled != nil {
 			answer = shuffled[answer]
 		}
 		if !c.pick(answer) {
+			s.deadEnds++
 			continue
 		}
 		worked, more := s.settle(choices[1:], random, yield)
