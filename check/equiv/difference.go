@@ -23,6 +23,9 @@ type Difference struct {
 	// Expected has a ? for each digit that the first function leaves undefined.
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
+	// Opaque names the operations that ran with made-up results. What they really
+	// compute may make the functions agree.
+	Opaque []string `json:"opaque,omitempty"`
 	// Inputs are EXEC, then the registers and the words of memory that were read.
 	Inputs []Input `json:"inputs"`
 }
@@ -43,6 +46,9 @@ func (d *Difference) String() string {
 		place += fmt.Sprintf(", lane %d", d.Lane)
 	}
 	lines := []string{place, "expected " + d.Expected, "actual   " + d.Actual}
+	if len(d.Opaque) > 0 {
+		lines = append(lines, "assuming nothing of "+strings.Join(d.Opaque, ", "))
+	}
 	for _, input := range d.Inputs[:min(len(d.Inputs), mostInputsShown)] {
 		lines = append(lines, fmt.Sprintf("input    %s = %s", input.Name, strings.Join(input.Values, " ")))
 	}
@@ -81,6 +87,12 @@ func (c *comparison) counterexample(found *inputs, limit int) *Difference {
 	r.add("$"+c.processor.PhysRegName(c.processor.Exec()), hex(found.exec, c.processor.Lanes()))
 	c.try(r, limit)
 	c.difference.Inputs = r.read
+	for name, in := range c.tracked.Opaque() {
+		if in.NumDefs() > 0 {
+			c.difference.Opaque = append(c.difference.Opaque, name)
+		}
+	}
+	slices.Sort(c.difference.Opaque)
 	return c.difference
 }
 

@@ -120,3 +120,14 @@ func BenchmarkScalarRule(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "inputs/s")
 }
+
+func TestDifferenceNamesTheOpaqueOperationsThatRan(t *testing.T) {
+	before, after := sides(t, `
+- $vgpr0 = V_LERP_U8_e64 $vgpr0, $vgpr1, $vgpr2, implicit $exec
++ $vgpr0 = V_LERP_U8_e64 $vgpr0, $vgpr2, $vgpr1, implicit $exec
+`)
+	got := equiv.Compare(processor(t, "gfx900"), before, after, equiv.Options{})
+	if got.Difference == nil || !strings.Contains(got.Difference.String(), "assuming nothing of V_LERP_U8_e64") {
+		t.Errorf("%s: %v", got.Verdict, got.Difference)
+	}
+}
