@@ -21,7 +21,7 @@ func (f *Function) Checkpoint() {
 // Pointers to its blocks and instructions become invalid.
 func (f *Function) Revert() {
 	saved, line := f.saved, f.Line
-	if err := parseOnce(f.Names, f, saved.doc); err != nil {
+	if err := ParseDocument(f.Names, f, saved.doc); err != nil {
 		panic(fmt.Sprintf("mir: cannot return to the checkpoint: %v", err))
 	}
 	f.saved, f.Line = saved, line

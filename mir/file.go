@@ -55,7 +55,7 @@ func ParseFunction(text string, names Names) (*Function, error) {
 		}
 		const header = "name: f\nbody: |\n"
 		f := new(Function)
-		return f, parseOnce(names, f, Document{
+		return f, ParseDocument(names, f, Document{
 			Module: &Module{File: name},
 			Text:   header + "  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n",
 			Line:   1 - strings.Count(header, "\n"),

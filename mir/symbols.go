@@ -49,8 +49,8 @@ func newSymbols(names Names) *symbols {
 // spareSymbols spares the checkers, which copy thousands of tiny functions, a table for each.
 var spareSymbols sync.Pool
 
-// parseOnce is Parse for a caller that has no parser to keep.
-func parseOnce(names Names, f *Function, doc Document) error {
+// ParseDocument is Parser.Parse for a caller that has no parser to keep.
+func ParseDocument(names Names, f *Function, doc Document) error {
 	p := NewParser(names)
 	defer spareSymbols.Put(p.symbols)
 	return p.Parse(f, doc)

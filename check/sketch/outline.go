@@ -86,7 +86,7 @@ func (s *Sketch) NewFunction() *mir.Function {
 		header += "legalized: true\n"
 	}
 	f, doc := new(mir.Function), mir.Document{Module: new(mir.Module), Text: header + s.Mode.Header + "body: |\n  bb.0:\n", Line: 1}
-	if err := mir.NewParser(s.Processor).Parse(f, doc); err != nil {
+	if err := mir.ParseDocument(s.Processor, f, doc); err != nil {
 		panic(err) // the header is the target's own
 	}
 	f.Props = f.Props&^mir.NoVRegs | mir.SSA
