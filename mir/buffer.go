@@ -5,9 +5,6 @@ import (
 	"sync/atomic"
 )
 
-// bufferSize holds many functions, so that few have to move to the next buffer.
-const bufferSize = 2 << 20
-
 // buffer is a stretch of input that documents point into. Fresh memory costs
 // more than reading does, so one that nothing holds any longer is used again.
 type buffer struct {

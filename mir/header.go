@@ -85,19 +85,24 @@ func (f *Function) SetHeaderText(key, text string) {
 	*f.section(key) = section{key, text, value}
 }
 
-// SetHeaderField replaces or adds a one-line field of a key of the header that is
-// written as llc does, with a line for each field.
+// SetHeaderField replaces or adds a field of a key whose value is a mapping.
 func (f *Function) SetHeaderField(key, field, value string) {
-	start := "\n  " + field + ":"
-	before, rest, _ := strings.Cut(strings.TrimSuffix(f.HeaderText(key), "\n"), start)
-	after := ""
-	if i := strings.IndexByte(rest, '\n'); i >= 0 {
-		after = rest[i:]
+	mapping, indent := f.Header(key), "  "
+	if mapping.isMapping() {
+		indent = strings.Repeat(" ", mapping.column)
 	}
-	if !strings.Contains(before, "\n") {
-		before = key + ":"
+	lines, place := []string{key + ":"}, -1
+	for entry := range mapping.entries() {
+		if name, _, _ := entry.cutKey(); name == field {
+			place = len(lines)
+		} else {
+			lines = append(lines, indent+strings.TrimSpace(entry.text))
+		}
 	}
-	f.SetHeaderText(key, before+start+" "+value+after+"\n")
+	if place < 0 {
+		place = len(lines)
+	}
+	f.SetHeaderText(key, strings.Join(slices.Insert(lines, place, indent+field+": "+value), "\n")+"\n")
 }
 
 // addSection adds a key, if it is missing, where llc would print it.
@@ -123,19 +128,3 @@ func (f *Function) addPrintedSections() {
 
 // isDump reports whether llc wrote the header, since people leave this key out.
 func (f *Function) isDump() bool { return f.section("tracksDebugUserValues") != nil }
-
-// FrameObject returns the header's entry for "%stack.N" or "%fixed-stack.N".
-func (f *Function) FrameObject(operand string) Node {
-	kind, id, _ := strings.Cut(operand, ".")
-	id, _, _ = strings.Cut(id, ".")
-	key := "stack"
-	if kind == "%fixed-stack" {
-		key = "fixedStack"
-	}
-	for object := range f.Header(key).Items() {
-		if object.Get("id").String() == id {
-			return object
-		}
-	}
-	return Node{}
-}

@@ -17,7 +17,13 @@ import (
 // MaxDocumentSize limits the text of one function, and of any one line.
 const MaxDocumentSize = 256 << 20
 
-const readSize = 256 << 10
+// Reads start small, for the checkers parse thousands of tiny texts, and grow to what the caches hold.
+const (
+	firstReadSize = 4 << 10
+	fullReadSize  = 256 << 10
+	// readsPerBuffer is enough that few functions have to move to the next buffer.
+	readsPerBuffer = 8
+)
 
 // Document is a stretch of a MIR file: one function, or text to pass through.
 type Document struct {
@@ -38,10 +44,11 @@ type Reader struct {
 	source io.Reader
 	// pending is the part of buffer that is read but not handed out. Its bytes
 	// never change, so documents can be strings that point into it.
-	pending []byte
-	buffer  *buffer
-	line    int // the number of the first line of pending
-	atEOF   bool
+	pending  []byte
+	buffer   *buffer
+	readSize int
+	line     int // the number of the first line of pending
+	atEOF    bool
 
 	place   readerPlace
 	indexer irIndexer
@@ -128,17 +135,13 @@ func (r *Reader) fill() error {
 		message := fmt.Sprintf("this document is longer than the limit of %d MiB", MaxDocumentSize>>20)
 		return &diag.Error{File: r.module.File, Line: r.line, Message: message}
 	}
+	room := r.readSize * readsPerBuffer
+	r.readSize = min(max(4*r.readSize, firstReadSize), fullReadSize)
 	// Reading in proportion keeps the search for the last newline linear.
-	size := min(held+max(readSize, held/4), MaxDocumentSize)
-	room := min(max(bufferSize, 2*size), MaxDocumentSize)
-	if text, ok := r.source.(*strings.Reader); ok && held+text.Len() < size {
-		// The checkers parse thousands of tiny texts. The extra byte finds the end.
-		size = held + text.Len() + 1
-		room = size
-	}
+	size := min(held+max(r.readSize, held/4), MaxDocumentSize)
 	if cap(r.pending) < size {
 		old := r.buffer
-		r.buffer = newBuffer(room)
+		r.buffer = newBuffer(min(max(room, size+held), MaxDocumentSize))
 		r.pending = append(r.buffer.bytes[:0], r.pending...)
 		old.release()
 	}

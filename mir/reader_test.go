@@ -72,6 +72,18 @@ func TestLongInputFromAPipeOrAFile(t *testing.T) {
 	}
 }
 
+// The input is read in growing pieces, and a document may end anywhere in one.
+func TestDocumentsMayEndAnywhere(t *testing.T) {
+	const rest = "\n  define void @f() #0 { ret void }\n  attributes #0 = { \"a\"=\"b\" }\n...\n---\nname: f\n---\nname: g\n"
+	for pad := 4096 - len(rest) - 10; pad < 4096; pad++ {
+		for _, start := range []string{"--- |\n  ; " + strings.Repeat("x", pad), "# " + strings.Repeat("x", pad) + "\n--- |"} {
+			file := parse(t, start+rest)
+			value, _ := file.Function("f").IR().Attribute("a")
+			same(t, []string{"b", "g"}, []string{value, file.Functions[1].Name})
+		}
+	}
+}
+
 func TestRunLineIsFoundBeforeTheFirstFunction(t *testing.T) {
 	const run = "# RUN: llc\n"
 	for _, before := range []string{run, run + "---\n", "---\n" + run, "--- |\n...\n" + run + "---\n"} {

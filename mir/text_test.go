@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -157,6 +158,18 @@ func TestHeaderFollowsTheBody(t *testing.T) {
 	}
 }
 
+func TestSetHeaderField(t *testing.T) {
+	for before, want := range map[string]string{
+		"":                                  "info:\n  b: 9\n",
+		"info: { a: 1, c: { d: 2 } }\n":     "info:\n  a: 1\n  c: { d: 2 }\n  b: 9\n",
+		"info:\n   b: 1\n   c:\n    d: 2\n": "info:\n   b: 9\n   c:\n    d: 2\n",
+	} {
+		f := parseFunction(t, "name: f\n"+before+"body: |\n")
+		f.SetHeaderField("info", "b", "9")
+		same(t, want, f.HeaderText("info"))
+	}
+}
+
 func TestSSAIsComputed(t *testing.T) {
 	for body, want := range map[string]bool{
 		"%0:sreg_32 = S_MOV_B32 0":                   true,
@@ -177,7 +190,7 @@ func TestHeaderAndIR(t *testing.T) {
 	same(t, []bool{true, false, true}, []bool{
 		info.Get("isEntryFunction").Bool(false), info.Get("mode").Get("ieee").Bool(true), info.Get("missing").Get("x").Bool(true),
 	})
-	same(t, 4, f.FrameObject("%stack.0").Get("alignment").Int(0))
+	same(t, 4, slices.Collect(f.Header("stack").Items())[0].Get("alignment").Int(0))
 	same(t, "amdgpu_kernel", f.IR().CallingConv)
 
 	type answer struct {

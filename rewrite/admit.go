@@ -16,6 +16,8 @@ func (p *plan) admit() *Refusal {
 		case in.Flags&mir.Bundled != 0:
 			return p.blame(refuse(Untouchable, "a bundle holds"), in)
 		case p.pass.Lowers():
+		case in.HasOwnTies():
+			return p.blame(refuse(Untouchable, "operands are specially tied in"), in)
 		case in.IsPHI():
 			return p.blame(refuse(Untouchable, "other blocks supply the operands of"), in)
 		case p.hasExtraOperands(in):
