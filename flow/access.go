@@ -24,9 +24,7 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 		o := &in.Operands[i]
 		switch {
 		case o.Kind == mir.RegMaskKind && physical:
-			if access |= Writes; fl.Processor.IsInherited(place.Reg) {
-				access |= Reads
-			}
+			access |= fl.accessOfCall(place.Reg)
 		case !o.IsReg() || o.Reg.IsPhysical() != physical:
 		case !o.IsDef():
 			if !o.Is(mir.Undef) && fl.Overlaps(*o, place) {
@@ -53,6 +51,17 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 		return 0
 	}
 	return access
+}
+
+// accessOfCall does not consult the mask: a callee surely restores only EXEC.
+func (fl *Flow) accessOfCall(r mir.Reg) Access {
+	switch p := fl.Processor; {
+	case p.Overlaps(r, p.Exec()):
+		return Reads
+	case p.IsInherited(r):
+		return Reads | Writes
+	}
+	return Writes
 }
 
 // Overlaps reports whether two register operands share any bit.

@@ -36,6 +36,20 @@ func (fl *Flow) OperandConstant(in *mir.Instr, i int) (Constant, bool) {
 	return c.Cut(fl.OperandBits(in.Op, i)), ok
 }
 
+// Literals lists the distinct numbers that spell c, the constant of operand i of in:
+// unsigned, signed and, where only a negative low half is read, its other extension.
+func (fl *Flow) Literals(c Constant, in *mir.Instr, i int) (literals [3]uint64, n int) {
+	const highHalf, sign = 0xffff0000, 0x8000
+	literals[0], n = c.Value, 1
+	if c.Signed() != c.Value {
+		literals[n], n = c.Signed(), n+1
+	}
+	if high := c.Value & highHalf; c.Bits == 32 && c.Value&sign != 0 && (high == 0 || high == highHalf) && fl.Processor.IgnoresHighHalf(in, i) {
+		literals[n], n = c.Value^highHalf, n+1
+	}
+	return literals, n
+}
+
 // OperandBits is the width of an opcode's explicit operand i; zero if it has none of its own.
 func (fl *Flow) OperandBits(op mir.Opcode, i int) int {
 	desc := fl.Processor.Describe(op)

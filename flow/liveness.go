@@ -64,6 +64,25 @@ func (fl *Flow) NextPartWritten(def *mir.Instr, result mir.Operand) *mir.Instr {
 	return in
 }
 
+// IsNeverWritten reports whether v surely has no definition, as a part may though its
+// whole register has one. An operand that reads it must say `undef`.
+func (fl *Flow) IsNeverWritten(v Value) bool {
+	if v.IsVirtual() {
+		for def := range fl.Func.Defs(v.Reg) {
+			if slices.ContainsFunc(def.Operands, func(o mir.Operand) bool { return o.IsDef() && fl.Overlaps(o, v.Operand) }) {
+				return false
+			}
+		}
+		return v.Sub != 0
+	}
+	return fl.Func.Props&mir.TracksLiveness != 0 && !fl.Processor.IsReserved(v.Reg) &&
+		!fl.listsLiveIn(v.At.Block, v.Reg) && fl.LastWrite(v.Operand, v.At.Prev) == nil
+}
+
+func (fl *Flow) listsLiveIn(b *mir.Block, r mir.Reg) bool {
+	return slices.ContainsFunc(b.LiveIns, func(in mir.Reg) bool { return fl.Processor.Overlaps(in, r) })
+}
+
 // LiveAfter reports whether the physical register r may be read after in.
 func (fl *Flow) LiveAfter(r mir.Reg, in *mir.Instr) bool {
 	for range fl.Readers(mir.Use(r), in.Block, in.Next) {
@@ -117,8 +136,7 @@ func (fl *Flow) liveIns(r mir.Reg) []bool {
 	for _, b := range blocks {
 		first := fl.firstAccess(r, b)
 		killed[b.ID] = first&Kills != 0
-		listed := slices.ContainsFunc(b.LiveIns, func(in mir.Reg) bool { return fl.Processor.Overlaps(in, r) })
-		if listed || first&Reads != 0 || first == 0 && len(b.Succs) == 0 && fl.liveAtExit(r, b) {
+		if fl.listsLiveIn(b, r) || first&Reads != 0 || first == 0 && len(b.Succs) == 0 && fl.liveAtExit(r, b) {
 			live[b.ID] = true
 			work = append(work, b)
 		}

@@ -156,6 +156,9 @@ func (b *Binding) hasShape(o mir.Operand, want mir.RegInfo) bool {
 	switch {
 	case want.Class == 0:
 		return true
+	case o.IsDef() && !b.variant.Rule.Pass.Lowers() && p.ClassBank(want.Class) != 0:
+		// A pasted result has whichever class its readers needed in that function.
+		return target.RegBank(p, f, o.Reg) == p.ClassBank(want.Class) && (o.Sub != 0 || b.flow.Bits(o) == p.ClassBits(want.Class))
 	case o.IsPhysical():
 		return p.InClass(o.Reg, want.Class)
 	}
@@ -169,7 +172,8 @@ func (b *Binding) matchConstant(hole *dsl.Hole, in *mir.Instr, i int) Why {
 		return NotConstant
 	}
 	if hole.Kind == dsl.LiteralHole {
-		return require(hole.Literal == c.Value || hole.Literal == c.Signed(), OtherConstant)
+		literals, n := b.flow.Literals(c, in, i)
+		return require(slices.Contains(literals[:n], hole.Literal), OtherConstant)
 	}
 	number := c.Signed()
 	if bits := b.variant.Names[hole.Slot].Bits; bits > 0 {

@@ -187,9 +187,9 @@ func (s *Search) ask(b *branch, in *mir.Instr, i int) {
 		}
 	case constantValue:
 		if c, ok := fl.OperandConstant(in, i); ok {
-			s.follow(b, c.Value)
-			if c.Signed() != c.Value {
-				s.follow(b, c.Signed())
+			literals, n := fl.Literals(c, in, i)
+			for _, literal := range literals[:n] {
+				s.follow(b, literal)
 			}
 		}
 	case isConstant:

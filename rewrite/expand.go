@@ -168,6 +168,8 @@ func (p *plan) decorate(in *mir.Instr, step *dsl.Emit) {
 	desc := p.describe(in)
 	if desc.Is(mir.MayRaiseFPException) && !desc.Is(mir.Generic) && !p.matchedMayRaise() {
 		in.Flags |= mir.NoFPExcept
+	} else if !p.pass.Lowers() && p.matchedMayRaise() {
+		in.Flags &^= mir.NoFPExcept
 	}
 	if step.Mem != nil && (step.Mem.Align != nil || len(p.root.Mem) == 1) {
 		in.Mem = []mir.MemOperand{p.access(step.Mem)}

@@ -13,9 +13,14 @@ import (
 func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*mir.Instr, *Refusal) {
 	proc := p.Processor()
 	desc := proc.Describe(op)
+	checksTypes := desc.Is(mir.Generic) && !p.pass.Lowers()
 	switch n := len(results) + len(sources); {
 	case n < len(desc.Operands) || n > len(desc.Operands) && !desc.Is(mir.Variadic):
 		return nil, refuse(Malformed, "%s cannot take %s operands", desc.Name, strconv.Itoa(n))
+	case checksTypes:
+		if refusal := p.conform(op, results, sources); refusal != nil {
+			return nil, refusal
+		}
 	case op == mir.COPY && sources[0].IsImm():
 		return p.draftConstant(results[0], sources[0])
 	case op == mir.RegSequence && !p.flow.InSSA() && !p.pass.Lowers():
@@ -37,6 +42,11 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 			return nil, refuse(Illegal, "%s would be illegal: %s", desc.Name, illegal.Reason)
 		}
 	}
+	if checksTypes {
+		if refusal := p.checkGeneric(in); refusal != nil {
+			return nil, refusal
+		}
+	}
 	for j := range slots {
 		if refusal := p.adopt(in, &slots[j]); refusal != nil {
 			return nil, refusal
@@ -44,6 +54,10 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 	}
 	for j := range slots {
 		if chosen := slots[j].chosen; chosen.At != nil && chosen.IsReg() && slots[j].move == nil && !p.isTemp(in.Operands[slots[j].index]) {
+			if !p.flow.InSSA() && p.flow.IsNeverWritten(chosen) {
+				chosen.Flags |= mir.Undef
+				in.Operands[slots[j].index].Flags |= mir.Undef
+			}
 			p.reads = append(p.reads, read{Value: chosen, draft: len(p.drafts)})
 		}
 	}
@@ -145,6 +159,10 @@ func (p *plan) adopt(in *mir.Instr, s *slot) *Refusal {
 // draftConstant drafts the move of a number into result.
 func (p *plan) draftConstant(result mir.Operand, number source) (*mir.Instr, *Refusal) {
 	proc := p.Processor()
+	if info := p.declarationOf(result); info.Class == 0 && !p.pass.Lowers() {
+		op, _ := proc.Opcode(genericConstant)
+		return p.draft(op, []mir.Operand{result}, []source{number})
+	}
 	c, known := p.flow.Constant(number.Value)
 	bits := p.flow.Bits(result)
 	op, operand, ok := proc.Materialize(p.bankOf(result), bits, c.Cut(bits).Value)

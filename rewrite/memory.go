@@ -155,8 +155,22 @@ func (p *plan) checkBases() *Refusal {
 				return refuse(Illegal, "%s needs a base that is not negative, and %s may be", p.opcodeName(in), p.regName(base.Operand))
 			}
 		}
+		if i, displaced := p.Processor().SegmentBase(in); displaced && !p.isInSegment(flow.Value{Operand: in.Operands[i], At: p.position}) {
+			return refuse(Illegal, "%s chooses its memory by the base, and %s may lie in another", p.opcodeName(in), p.regName(in.Operands[i]))
+		}
 	}
 	return nil
+}
+
+// isInSegment trusts a base that a matched access had, or that a matched `inbounds` addition starts from.
+func (p *plan) isInSegment(base flow.Value) bool {
+	return p.lastDraftWriting(base.Operand) < 0 && slices.ContainsFunc(p.matched, func(in *mir.Instr) bool {
+		i, _ := p.Processor().SegmentBase(in)
+		if in.Flags&mir.InBounds != 0 {
+			i = in.NumDefs()
+		}
+		return i >= 0 && i < len(in.Operands) && p.flow.Same(flow.ValueOf(in, i), base, p.root)
+	})
 }
 
 func (p *plan) isNonNegative(base flow.Value) bool {

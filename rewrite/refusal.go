@@ -62,6 +62,9 @@ func (r *Refusal) IsNearerThan(other *Refusal) bool {
 	if mine, theirs := r.instrsMatched(), other.instrsMatched(); mine != theirs {
 		return mine > theirs
 	}
+	if mine, theirs := r.Mismatch.Why == matcher.OtherLanes, other.Mismatch.Why == matcher.OtherLanes; mine != theirs {
+		return mine
+	}
 	return r.Mismatch.Hole > other.Mismatch.Hole
 }
 

@@ -114,26 +114,6 @@ func (p *plan) declarationOf(o mir.Operand) mir.RegInfo {
 	return mir.RegInfo{Class: p.Processor().ClassFor(p.bankOf(o), p.flow.Bits(o))}
 }
 
-func (p *plan) inferGeneric(op mir.Opcode, i int, info mir.RegInfo, sources []source) mir.RegInfo {
-	desc := p.Processor().Describe(op)
-	for j, s := range sources {
-		if !s.IsVirtual() {
-			continue
-		}
-		at := desc.NumDefs + j
-		if info.Type == 0 && i < desc.NumDefs && at < len(desc.Operands) && desc.Operands[at].TypeIndex == desc.Operands[i].TypeIndex {
-			info.Type = target.TypeOf(p.Function(), s.Operand)
-		}
-		if info.Class == 0 && info.Bank == 0 {
-			info.Bank = p.Function().Reg(s.Reg).Bank
-		}
-	}
-	if info.Type == 0 && info.Class == 0 {
-		return mir.RegInfo{}
-	}
-	return info
-}
-
 // gathered is the bank and width of what a COPY or a REG_SEQUENCE makes of its sources.
 func (p *plan) gathered(op mir.Opcode, sources []source) (bank mir.Bank, bits int) {
 	bank = p.scalarBank()

@@ -113,29 +113,6 @@ func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
 	s.movable = flow.Value{Operand: number}
 }
 
-// offerGenericNumber gives a generic constant the type of its result. Any other
-// generic instruction takes a number as the pattern found it.
-func (p *plan) offerGenericNumber(s *slot, in *mir.Instr, from source, number mir.Operand) {
-	desc := p.describe(in)
-	bits := p.flow.Bits(in.Operands[0])
-	switch {
-	case desc.Name == "G_CONSTANT":
-		number.Kind, number.Text = mir.TypedImmKind, "i"+strconv.Itoa(bits)
-		number.Imm = int64(flow.Constant{Value: uint64(number.Imm), Bits: 64}.Cut(bits).Signed())
-	case desc.Name == "G_FCONSTANT":
-		number.Kind, number.Text = mir.FloatImmKind, floatTypes[bits/32%3]
-		number.Imm = int64(flow.Constant{Value: uint64(number.Imm), Bits: 64}.Cut(bits).Value)
-	case from.holder.IsReg() && (s.index >= len(desc.Operands) || desc.Operands[s.index].TakesReg):
-		p.offerCopies(s, in, from.holder)
-		return
-	case s.index < len(desc.Operands) && !desc.Operands[s.index].TakesImm:
-		return
-	}
-	s.options = append(s.options, flow.Value{Operand: number})
-}
-
-var floatTypes = [...]string{"half", "float", "double"}
-
 func (p *plan) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 	if v.At == nil {
 		// A temporary, or a register that the rule or a hook names.

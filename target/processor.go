@@ -43,6 +43,8 @@ type Processor interface {
 	// ImmediateValue is the bit-vector that the immediate operand i supplies,
 	// unless the hardware's reading of it is in doubt.
 	ImmediateValue(in *mir.Instr, i int) (uint64, bool)
+	// IgnoresHighHalf reports whether in reads only the low 16 bits of its 32-bit operand i.
+	IgnoresHighHalf(in *mir.Instr, i int) bool
 	// FieldRange bounds explicit operand i, a field of the encoding. Check refuses
 	// every value outside the bounds, and may refuse some within.
 	FieldRange(op mir.Opcode, i int) (low, high int64, ok bool)
@@ -52,6 +54,9 @@ type Processor interface {
 	// UnsignedBases lists the address operands of in that must not be negative,
 	// even where the address that they add up to is not.
 	UnsignedBases(in *mir.Instr) []int
+	// SegmentBase is the address operand that alone decides which memory in reaches,
+	// or -1, and says whether in adds an offset to it.
+	SegmentBase(in *mir.Instr) (operand int, displaced bool)
 
 	// Move returns the operand, register or immediate, whose bits in hands on
 	// unchanged to its only result in every active lane: a COPY, a move or a

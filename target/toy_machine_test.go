@@ -107,6 +107,8 @@ func (t toy) IsEncoded(op mir.Opcode) bool         { return op != mir.COPY && t.
 
 func (toy) Narrow(mir.Class, mir.SubReg, mir.Class) (mir.Class, bool) { return gpr, true }
 func (toy) Check(*mir.Function, *mir.Instr) *target.Illegal           { return nil }
+func (toy) SegmentBase(*mir.Instr) (int, bool)                        { return -1, false }
+func (toy) IgnoresHighHalf(*mir.Instr, int) bool                      { return false }
 func (toy) UnsignedBases(*mir.Instr) []int                            { return nil }
 func (toy) Representatives() []target.Processor                       { return []target.Processor{toyModel("big")} }
 

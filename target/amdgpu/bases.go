@@ -32,6 +32,16 @@ func (p *processor) UnsignedBases(in *mir.Instr) []int {
 	return bases
 }
 
+// SegmentBase: a flat access chooses among global, local and private memory before it adds its offset.
+func (p *processor) SegmentBase(in *mir.Instr) (operand int, displaced bool) {
+	d := isa.Describe(in.Op)
+	if d == nil || !d.In(isa.FLAT) || d.In(isa.FlatGlobal|isa.FlatScratch) {
+		return -1, false
+	}
+	offset, _ := d.Field(in, "offset")
+	return d.Index("vaddr"), offset != 0
+}
+
 func addsOffset(d *isa.Instr, in *mir.Instr) bool {
 	for _, name := range []string{"offset", "offset0", "offset1"} {
 		if offset, ok := d.Field(in, name); ok && offset > 0 {

@@ -12,6 +12,10 @@ import (
 
 func (p *processor) Cost(f *mir.Function, in *mir.Instr) target.Cost {
 	d := isa.Describe(in.Op)
+	if d != nil && d.Name == "G_CONSTANT" {
+		// Selection makes most of them immediates.
+		return target.Cost{}
+	}
 	if d == nil || d.Is(mir.Generic) || len(in.Operands) < len(d.Slots) {
 		return p.plainCost(vectorMove32, 1)
 	}

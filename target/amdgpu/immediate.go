@@ -168,6 +168,12 @@ func (p *processor) ImmediateValue(in *mir.Instr, i int) (uint64, bool) {
 	return zeroExtended(o.Imm, bits), true
 }
 
+func (p *processor) IgnoresHighHalf(in *mir.Instr, i int) bool {
+	d := isa.Describe(in.Op)
+	return d != nil && i < len(d.Slots) && d.Slots[i].Format != 0 && d.Slots[i].Format.Bits() == 16 &&
+		!d.In(isa.VOP3P|isa.SDWA) && !readsHighHalf(d, in, i)
+}
+
 // readsHighHalf reports whether operand i is a 16-bit source that op_sel takes from above bit 15.
 func readsHighHalf(d *isa.Instr, in *mir.Instr, i int) bool {
 	return d.Slots[i].Format.Bits() == 16 && modifiersOf(d, in, i)&modifierOpSel != 0
