@@ -21,6 +21,8 @@ type Mode struct {
 type Scaffold struct {
 	Scalar, Vector Unit
 	MaskMove       mir.Opcode
+	// FirstLane reads the first active lane of a vector, and AtMost compares two into a lane mask.
+	FirstLane, AtMost mir.Opcode
 	// The selects take their first source if the condition flag is set, and BranchIf jumps if it is.
 	Select, MaskSelect, BranchIf mir.Opcode
 	// End takes a zero, and shows its implicit operands to the outside.

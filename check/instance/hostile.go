@@ -4,8 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"rwc/check/claim"
 	"rwc/mir"
 	"rwc/target"
+	"rwc/term"
 )
 
 // isSelected reports whether the code names SCC and EXEC, which generic code leaves implicit.
@@ -63,9 +65,14 @@ func (b *builder) narrowExec() {
 	if !b.savedExec.IsReg() {
 		b.savedExec = b.define(mask, mir.COPY, mir.Use(exec))
 	}
+	compare, sources := b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, 1)
+	if slices.ContainsFunc(b.claim.Goals, func(g claim.Goal) bool { return g.Expected.Has(term.OpAtLane) }) {
+		// llc never lets a lane be read while none is active, so the first one stays.
+		first := mir.RegInfo{Class: b.p.OperandClass(b.scaffold.FirstLane, 0)}
+		compare, sources[0] = b.scaffold.AtMost, b.define(first, b.scaffold.FirstLane, sources[1])
+	}
 	// A move, unlike an AND, leaves SCC alone.
-	fewer := b.define(mask, b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, 1)...)
-	b.emit(b.scaffold.MaskMove, mir.Result(exec), fewer)
+	b.emit(b.scaffold.MaskMove, mir.Result(exec), b.define(mask, compare, sources...))
 }
 
 func (b *builder) restoreExec() {

@@ -22,6 +22,7 @@ func (p *processor) Scaffold() *target.Scaffold {
 			And: op("V_AND_B32_e32"), Or: op("V_OR_B32_e32"), Less: op("V_CMP_LT_U32_e64"),
 		},
 		MaskSelect: op("S_CSELECT_B64"), MaskMove: scalarMove64,
+		FirstLane: op("V_READFIRSTLANE_B32"), AtMost: op("V_CMP_LE_U32_e64"),
 		Select: op("S_CSELECT_B32"), BranchIf: op("S_CBRANCH_SCC1"), End: op("S_ENDPGM"),
 	}
 	if p.Lanes() == 32 {
