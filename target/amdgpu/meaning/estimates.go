@@ -12,6 +12,12 @@ import (
 func (t table) estimates() {
 	t.operation("V_S_RCP_F32 V_RCP_F16 V_RCP_F32 V_RCP_F64 V_RCP_IFLAG_F32 G_AMDGPU_RCP_IFLAG llvm.amdgcn.rcp",
 		estimating("rcp", func(v float64) float64 { return 1 / v }))
+	t.operation("V_RCP_LEGACY_F32 llvm.amdgcn.rcp.legacy", estimating("legacy rcp", func(v float64) float64 {
+		if r := 1 / v; !math.IsInf(r, 0) {
+			return r
+		}
+		return math.Copysign(0, v)
+	}))
 	t.operation("V_RSQ_F16 V_RSQ_F32 V_RSQ_F64 llvm.amdgcn.rsq", estimating("rsq", func(v float64) float64 { return 1 / math.Sqrt(v) }))
 	t.operation("V_SQRT_F16 V_SQRT_F32 V_SQRT_F64 G_FSQRT llvm.amdgcn.sqrt", estimating("sqrt", math.Sqrt))
 	t.operation("V_EXP_F16 V_EXP_F32 G_FEXP2 llvm.amdgcn.exp2", estimating("exp2", math.Exp2))
