@@ -77,9 +77,14 @@ func Benchmark200Rules(b *testing.B) {
 	})
 	b.Run("diagnostics", func(b *testing.B) {
 		e := connect(b)
-		e.open("rule typed { %r = S_NOT_B32 0 => %r = COPY -1 }" + text)
-		for mistakes := 1; b.Loop(); mistakes = 1 - mistakes {
-			if got := e.replace(0, 20, 21, "NM"[mistakes:][:1]); len(got) != mistakes {
+		// A warning comes last, so waiting for one times the whole check.
+		e.open("rule a { %r = S_NOT_B32 #k where #k < 0 => %r = COPY 0 }" + text)
+		for b.Loop() {
+			got := e.replace(0, 5, 6, "b")
+			for got == nil {
+				got = e.diagnostics()
+			}
+			if len(got) != 1 {
 				b.Fatal(got)
 			}
 		}
