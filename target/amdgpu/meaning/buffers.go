@@ -1,6 +1,8 @@
 package meaning
 
 import (
+	"cmp"
+
 	"rwc/target"
 	"rwc/term"
 )
@@ -24,10 +26,15 @@ func (t table) constantBuffers() {
 func (s size) loadConstant(b *builder, offset value) {
 	need(offset.Bits == dword)
 	buffer := term.Shl(hashOf("buffer", []parts{b.readLane(1)}), term.Const(64, dword+1))
-	from := address{memory: target.Hidden, at: term.Or(buffer, term.ZExt(offset, 64))}
-	if s.bits == 0 {
-		b.writeLane(0, b.load(from, b.laneWidth(0)))
-	} else {
-		b.writeLane(0, extended(b.load(from, s.bits), s.bits, b.laneWidth(0), s.fill))
+	bits := cmp.Or(s.bits, b.laneWidth(0))
+	var all parts
+	for low := 0; low < bits; low += dword {
+		// The offset wraps at 32 bits.
+		at := term.Or(buffer, term.ZExt(term.Add(offset, offset.Like(uint64(low/8))), 64))
+		all = append(all, b.load(address{memory: target.Hidden, at: at}, min(dword, bits-low))...)
 	}
+	if s.fill != nil {
+		all = extended(all, bits, b.laneWidth(0), s.fill)
+	}
+	b.writeLane(0, all)
 }

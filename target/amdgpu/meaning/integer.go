@@ -40,8 +40,8 @@ func (t table) integers() {
 	t.operation("V_MUL_I32_I24 llvm.amdgcn.mul.i24", narrowed(24, term.SExt, multiply))
 	t.operation("V_MUL_HI_U32_U24 llvm.amdgcn.mulhi.u24", narrowed(24, term.ZExt, binary(term.MulHi)))
 	t.operation("V_MUL_HI_I32_I24 llvm.amdgcn.mulhi.i24", narrowed(24, term.SExt, binary(term.SMulHi)))
-	t.operation("G_AMDGPU_S_MUL_U64_U32 S_MUL_U64_U32_PSEUDO", narrowed(dword, term.ZExt, multiply))
-	t.operation("G_AMDGPU_S_MUL_I64_I32 S_MUL_I64_I32_PSEUDO", narrowed(dword, term.SExt, multiply))
+	t.operation("G_AMDGPU_S_MUL_U64_U32 S_MUL_U64_U32_PSEUDO", ofExtended(term.ZExt, multiply))
+	t.operation("G_AMDGPU_S_MUL_I64_I32 S_MUL_I64_I32_PSEUDO", ofExtended(term.SExt, multiply))
 	t.operation("V_MAD_U16 V_MAD_I16 V_PK_MAD_U16 V_PK_MAD_I16 V_MAD_U32", chain(multiply, add))
 	t.operation("V_MAD_U32_U24", narrowed(24, term.ZExt, chain(multiply, add)))
 	t.operation("V_MAD_I32_I24", narrowed(24, term.SExt, chain(multiply, add)))
@@ -92,6 +92,16 @@ func withConstant(extend extension, op operation) operation {
 func narrowed(bits int, extend extension, op operation) operation {
 	return func(b *builder, x []value) value {
 		x[0], x[1] = extend(term.Trunc(x[0], bits), b.bits), extend(term.Trunc(x[1], bits), b.bits)
+		return op(b, x)
+	}
+}
+
+// ofExtended promises that both sources are extended from 32 bits, so that either unit may run op.
+func ofExtended(extend extension, op operation) operation {
+	return func(b *builder, x []value) value {
+		for _, v := range x[:2] {
+			b.require(term.Eq(v, extend(term.Trunc(v, dword), v.Bits)))
+		}
 		return op(b, x)
 	}
 }

@@ -45,6 +45,10 @@ func (b *builder) readFrom(i int, lane value) {
 	for n := range all {
 		all[n].value = term.AtLane(all[n].value, lane)
 	}
+	if b.intrinsic() == "llvm.amdgcn.readlane" {
+		// Generic code gives a value to the active lanes only.
+		all = all.poisonedIf(term.Not(term.Bit(term.LShr(b.exec(), term.Resize(lane, b.exec().Bits)), 0)))
+	}
 	b.writeLane(0, all)
 }
 

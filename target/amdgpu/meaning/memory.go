@@ -159,6 +159,10 @@ func genericLoad(fill func(top value) value) definition {
 		if fill != nil {
 			all = extended(all, b.accessBits(), b.laneWidth(0), fill)
 		}
+		if from.memory == target.Global && b.laneWidth(1) == dword {
+			// No object reaches past the end of a 32-bit address space.
+			all = all.poisonedIf(term.NonZero(term.Extract(from.plus(from.at.Like(uint64(b.accessBits()/8-1))).at, dword, dword)))
+		}
 		b.writeLane(0, all)
 	}
 }

@@ -29,7 +29,7 @@ func (b *builder) opaque() {
 		digest = term.Apply("wave", 64, digest, b.firstActive(digest), b.exec())
 	}
 	switch intrinsic, _ := isa.FindIntrinsic(b.intrinsic()); {
-	case intrinsic.Uniform, strings.HasPrefix(b.intrinsic(), "llvm.amdgcn.wave.reduce."):
+	case intrinsic.Uniform, strings.HasPrefix(b.intrinsic(), "llvm.amdgcn.wave.reduce."), b.meaning.Opaque == "G_DYN_STACKALLOC":
 		digest = b.firstActive(digest)
 	case intrinsic.Divergent, traits&mir.Generic == 0 && traits&(mir.Convergent|mir.SideEffects) != 0 && !b.isScalar():
 		digest = term.Apply("lane", 64, digest, term.Lane())

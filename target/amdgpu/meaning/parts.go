@@ -14,6 +14,18 @@ func undefined(bits int) part {
 	return part{value: term.Const(bits, 0), undefined: term.Const(bits, term.Mask(bits))}
 }
 
+// poisonedIf makes all of the value poison where cond holds.
+func (all parts) poisonedIf(cond value) parts {
+	for i := range all {
+		mask := term.SExt(cond, all[i].value.Bits)
+		if all[i].poison != nil {
+			mask = term.Or(mask, all[i].poison)
+		}
+		all[i].poison = mask
+	}
+	return all
+}
+
 // apply does the same to the value and to its masks.
 func (p part) apply(f func(value) value) part {
 	p.value = f(p.value)
