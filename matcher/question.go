@@ -39,6 +39,9 @@ type test struct {
 // testsOf lists what must hold for v to match. Patterns that begin alike get
 // the same tests in the same order, so that they share a path. Repeated names
 // and the guards are left to the binding and the engine.
+//
+// An instruction's literal sources come before its definers, since one look at a
+// constant rules out the most. Modifiers and "is constant" rule out little, and come last.
 func testsOf(names target.Target, v *Variant) []test {
 	var structure, constants []test
 	found := make([]int, len(v.Pattern))
@@ -53,7 +56,8 @@ func testsOf(names target.Target, v *Variant) []test {
 	}
 	for index := len(v.Pattern) - 1; index >= 0; index-- {
 		m := &v.Pattern[index]
-		list := listAt(m.Operands)
+		list, operands := listAt(m.Operands), names.Describe(m.Opcode).Operands
+		var defined []int
 		for i := range m.Operands {
 			hole := &m.Operands[i]
 			if i == list {
@@ -70,14 +74,19 @@ func testsOf(names target.Target, v *Variant) []test {
 			}
 			switch {
 			case hole.Kind == dsl.ValueHole && hole.From >= 0:
-				find(ask(definerOpcode), hole.From)
+				defined = append(defined, i)
 			case hole.Kind == dsl.ExactHole && !hole.Exact.IsReg():
 				structure = append(structure, test{ask(symbol), symbolKey(&hole.Exact), hole.Text})
+			case hole.Kind == dsl.LiteralHole && i < len(operands) && operands[i].TakesReg:
+				structure = append(structure, test{ask(constantValue), hole.Literal, hole.Text})
 			case hole.Kind == dsl.LiteralHole:
 				constants = append(constants, test{ask(constantValue), hole.Literal, hole.Text})
 			case hole.Kind == dsl.NumberHole:
 				constants = append(constants, test{ask(isConstant), 1, "yes"})
 			}
+		}
+		for _, i := range defined {
+			find(question{topic: definerOpcode, instr: found[index], operand: positionOf(m.Operands, list, i)}, m.Operands[i].From)
 		}
 		if m.ConditionFrom >= 0 {
 			find(question{topic: writerOpcode, instr: found[index], reg: names.Condition()}, m.ConditionFrom)

@@ -152,8 +152,8 @@ rule shift_twice {
 }`, "S_ENDPGM 0")
 	const want = `shifts
   opcode of i0: S_LSHL_B32
-    definer of i0[1]: S_LSHL_B32
-      value of i0[2]: 1
+    value of i0[2]: 1
+      definer of i0[1]: S_LSHL_B32
         value of i1[2]: 31
           => shift_out
         is i1[2] constant: yes
@@ -175,6 +175,9 @@ func BenchmarkRuleCount(b *testing.B) {
 			tree := matcher.Compile(amdgpu.Target, expansions)
 			var search matcher.Search
 			var binding matcher.Binding
+			for in := range fl.Func.Instrs() {
+				search.Candidates(tree, fl, in) // compiles the tree
+			}
 			for b.Loop() {
 				for in := range fl.Func.Blocks[0].Instrs() {
 					for _, v := range search.Candidates(tree, fl, in) {
