@@ -15,7 +15,7 @@ func (m *machine) execute(in *mir.Instr, operands []Value) []Value {
 	if meaning.Opaque != "" && !slices.Contains(m.Opaque, meaning.Opaque) {
 		m.Opaque = append(m.Opaque, meaning.Opaque)
 	}
-	if meaning.Visible || meaning.Returns || meaning.OnEntry != nil {
+	if meaning.Visible || meaning.Returns || meaning.OnEntry != nil || meaning.Opaque != "" && m.Processor.Describe(in.Op).Is(mir.Terminator) {
 		m.giveUp("%s has effects that the prover does not model", m.Processor.OpcodeName(in.Op))
 	}
 	crossesLanes := slices.ContainsFunc(meaning.Outputs, func(out target.Output) bool { return out.Value.Has(term.OpAtLane) })

@@ -101,7 +101,9 @@ func (s *soloist) try(built *instance.Instance) bool {
 	if len(o.fired) == 0 {
 		return false
 	}
-	s.judge(t, o)
+	if s.judge(t, o) == equiv.Unknown {
+		s.tally.doubt(s.expansion)
+	}
 	s.kept = t.sample
 	return true
 }

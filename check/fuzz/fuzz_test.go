@@ -133,7 +133,7 @@ func TestUntestedSaysWhy(t *testing.T) {
 		budget       time.Duration
 	}{
 		{body: "%r = S_AND_B32 %x, #k\nwhere #k > 5 && #k < 3\n=>\n%r = COPY %x", reason: "no instance was found"},
-		{body: "%r = S_NOT_B32 %x\nwhere is_live($m0)\n=>\n%r = COPY %x", reason: "the guard `is_live($m0)` is false"},
+		{body: "%r = S_NOT_B32 %x\nwhere uses(%x) == 99\n=>\n%r = COPY %x", reason: "the guard `uses(%x) == 99` is false"},
 		{body: pastRange, reason: "offset cannot be 4097"},
 		{body: "%r = V_CUBEID_F32_e64 0, %a, 0, %b, 0, %c, 0, 0\n=>\n%r = COPY %a", reason: "no meaning for V_CUBEID_F32_e64"},
 		{body: "%r = S_NOT_B32 %x\n=>\n%r = COPY %x", reason: "the time ran out", budget: time.Nanosecond},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"rwc/check/equiv"
 	"rwc/check/instance"
 	"rwc/mir"
 )
@@ -33,6 +34,7 @@ func (f *failure) shrunk(ctx context.Context) *failure {
 			break
 		}
 	}
+	s.pinPreset()
 	if alone, err := mir.ParseFunction(s.function.String(), s.processor); err == nil && s.file != nil && s.fails(alone) {
 		s.function, s.file = alone, nil
 	}
@@ -136,6 +138,44 @@ func (s *shrinker) feed(f *mir.Function) bool {
 		}
 	}
 	return !editor.Failed
+}
+
+// pinPreset turns the preset arguments into constants if the failure needs them,
+// so that whoever runs the function sees it.
+func (s *shrinker) pinPreset() {
+	unaided := s.trial
+	unaided.inputs = equiv.Options{Trials: inputsPerInstance}
+	if unaided.difference() != nil {
+		return
+	}
+	s.attempt(func(f *mir.Function) bool {
+		for in := range f.Instrs() {
+			if !readsArgument(f, in) || !in.Operands[0].IsVirtual() {
+				continue
+			}
+			if value, ok := s.presetValue(in.Operands[1].Reg); ok {
+				editor, r := instance.NewEditor(f, s.processor), in.Operands[0].Reg
+				f.ReplaceUses(r, editor.Constant(*f.Reg(r), value).Reg)
+				if f.Erase(in); editor.Failed {
+					return false
+				}
+			}
+		}
+		return true
+	})
+}
+
+// presetValue is that of a register of one or two words.
+func (s *shrinker) presetValue(r mir.Reg) (value uint64, ok bool) {
+	p := s.processor
+	for low := 0; low < p.PhysBits(r); low += wordBits {
+		word, _ := p.PhysAt(p.PhysOffset(r)+low, wordBits)
+		if len(s.inputs.Preset[word]) == 0 || low == 2*wordBits {
+			return 0, false
+		}
+		value |= s.inputs.Preset[word][0] << low
+	}
+	return value, true
 }
 
 // showLess takes registers off the last instruction, and reports whether it could.

@@ -16,6 +16,8 @@ type tally struct {
 	mutex sync.Mutex
 	// rewrites counts, for each expansion or row, those that ran alike before and after.
 	rewrites map[*dsl.Expansion]int
+	// doubts counts its instances on which that could not be told.
+	doubts map[*dsl.Expansion]int
 	// failures and obstacles keep that of the earliest job.
 	failures  map[*dsl.Rule]*failure
 	obstacles map[*dsl.Rule]obstacle
@@ -32,13 +34,22 @@ type obstacle struct {
 const notCompared = int(rewrite.Costlier) + 1
 
 func newTally() *tally {
-	return &tally{rewrites: map[*dsl.Expansion]int{}, failures: map[*dsl.Rule]*failure{}, obstacles: map[*dsl.Rule]obstacle{}}
+	return &tally{
+		rewrites: map[*dsl.Expansion]int{}, doubts: map[*dsl.Expansion]int{},
+		failures: map[*dsl.Rule]*failure{}, obstacles: map[*dsl.Rule]obstacle{},
+	}
 }
 
 func (t *tally) count(e *dsl.Expansion) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.rewrites[e]++
+}
+
+func (t *tally) doubt(e *dsl.Expansion) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.doubts[e]++
 }
 
 func (t *tally) fail(f *failure) {
@@ -76,8 +87,10 @@ func (t *tally) result(ctx context.Context, rule *dsl.Rule, outOfTime bool) chec
 		return result
 	}
 	for _, e := range rule.Alternatives() {
-		result.Rewrites += t.rewrites[e]
-		result.Covered += min(t.rewrites[e], 1)
+		// Where a meaning is missing, the few runs that agree are those in which the result did not matter.
+		if t.rewrites[e] > t.doubts[e] {
+			result.Rewrites, result.Covered = result.Rewrites+t.rewrites[e], result.Covered+1
+		}
 	}
 	switch result.Verdict = check.Untested; {
 	case result.Rewrites > 0:

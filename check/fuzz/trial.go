@@ -34,9 +34,6 @@ type outcome struct {
 	unfinished bool
 }
 
-// loopRewrites is how many rewrites are tested of rules that never stop, as they may when cost is ignored.
-const loopRewrites = 4
-
 // rewrite runs the engine. If limit is not zero, the outcome is as it was after that many rewrites.
 func (t *trial) rewrite(limit int) (o outcome) {
 	f := t.function.Clone()
@@ -50,7 +47,8 @@ func (t *trial) rewrite(limit int) (o outcome) {
 	}
 	err := t.engine.NewRewriter(options).Run(f, t.processor, t.passes)
 	if _, loops := errors.AsType[*rewrite.Loop](err); loops && limit == 0 {
-		return t.rewrite(loopRewrites)
+		// Rules may never stop when cost is ignored, and a later turn may undo a mistake.
+		return t.rewrite(1)
 	}
 	switch {
 	case o.after != nil:
@@ -74,8 +72,8 @@ func (t *trial) difference() *equiv.Difference {
 	return nil
 }
 
-// judge compares an outcome with the sample, and reports whether they ran alike.
-func (j *job) judge(t *trial, o outcome) bool {
+// judge compares an outcome with the sample, and records what that shows.
+func (j *job) judge(t *trial, o outcome) equiv.Verdict {
 	result := t.compare(o.after)
 	switch result.Verdict {
 	case equiv.Different:
@@ -95,7 +93,7 @@ func (j *job) judge(t *trial, o outcome) bool {
 			}
 		}
 	}
-	return result.Verdict == equiv.Same
+	return result.Verdict
 }
 
 // alone returns an engine that has one expansion, or the table that has that row.

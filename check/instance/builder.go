@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"rwc/check/claim"
 	"rwc/check/search"
@@ -184,10 +183,6 @@ func (b *builder) number(line *sketch.Line, value uint64) mir.Operand {
 	return mir.Imm(int64(value))
 }
 
-func typedConstant(bits int, value uint64) mir.Operand {
-	return mir.Operand{Kind: mir.TypedImmKind, Imm: term.Signed(value, bits), Text: "i" + strconv.Itoa(bits)}
-}
-
 func (b *builder) stackObject() mir.Operand {
 	b.f.SetHeaderText("stack", "stack:\n  - { id: 0, size: 64, alignment: 4 }\n  - { id: 1, size: 4096, alignment: 16 }\n")
 	return mir.Operand{Kind: mir.FrameKind, Text: fmt.Sprintf("%%stack.%d", b.random.IntN(2))}
@@ -204,27 +199,13 @@ func (b *builder) constant(line *sketch.Line, j int, value uint64) mir.Operand {
 	return b.fitted(b.disguised(b.materialize(info, value)), line, j)
 }
 
+// materialize is Constant, but may join a wide value from its halves.
 func (b *builder) materialize(info mir.RegInfo, value uint64) mir.Operand {
-	bits := b.bitsOf(info)
-	if info.Class == 0 && !info.Type.IsVector() {
-		return b.define(info, b.generic("G_CONSTANT"), typedConstant(bits, value))
+	if info.Class == 0 || b.bitsOf(info) != 2*wordBits || b.oneIn(2) {
+		return b.Constant(info, value)
 	}
-	if info.Class == 0 {
-		return b.cast(b.materialize(mir.RegInfo{Bank: info.Bank, Type: mir.Scalar(bits)}, value), info)
-	}
-	bank := b.bankOf(info)
-	if bits == 64 && b.oneIn(2) {
-		half := b.classed(bank, wordBits)
-		return b.sequence(info, b.materialize(half, value&term.Mask(32)), b.materialize(half, value>>32))
-	}
-	op, source, ok := b.p.Materialize(bank, bits, value)
-	if !ok {
-		b.Failed = true
-		return b.define(info, mir.ImplicitDef)
-	}
-	info.Class, _ = b.p.Narrow(info.Class, 0, b.p.OperandClass(op, 0))
-	b.Failed = b.Failed || info.Class == 0
-	return b.define(info, op, source)
+	half := b.classed(b.bankOf(info), wordBits)
+	return b.sequence(info, b.Constant(half, value&term.Mask(wordBits)), b.Constant(half, value>>wordBits))
 }
 
 // sequence joins words into one register.

@@ -1,8 +1,11 @@
 package instance
 
 import (
+	"strconv"
+
 	"rwc/mir"
 	"rwc/target"
+	"rwc/term"
 )
 
 // Editor adds instructions to a function, and gives it new arguments.
@@ -148,6 +151,28 @@ func (e *Editor) argument(info mir.RegInfo, u *target.Unit, preset []uint64) mir
 	word.Type = mir.Scalar(words(bits) * wordBits)
 	narrow := e.define(mir.RegInfo{Bank: info.Bank, Type: mir.Scalar(bits)}, e.generic("G_TRUNC"), e.argument(word, u, preset))
 	return e.cast(narrow, info)
+}
+
+// Constant returns a new register, declared as info, that holds value.
+func (e *Editor) Constant(info mir.RegInfo, value uint64) mir.Operand {
+	bits := e.bitsOf(info)
+	if info.Class == 0 && !info.Type.IsVector() {
+		return e.define(info, e.generic("G_CONSTANT"), typedConstant(bits, value))
+	}
+	if info.Class == 0 {
+		return e.cast(e.Constant(mir.RegInfo{Bank: info.Bank, Type: mir.Scalar(bits)}, value), info)
+	}
+	op, source, ok := e.p.Materialize(e.bankOf(info), bits, value)
+	class, fits := e.p.Narrow(info.Class, 0, e.p.OperandClass(op, 0))
+	if !ok || !fits {
+		e.Failed = true
+		return e.define(info, mir.ImplicitDef)
+	}
+	return e.define(mir.RegInfo{Class: class, Type: info.Type}, op, source)
+}
+
+func typedConstant(bits int, value uint64) mir.Operand {
+	return mir.Operand{Kind: mir.TypedImmKind, Imm: term.Signed(value, bits), Text: "i" + strconv.Itoa(bits)}
 }
 
 // cast gives the bits of a generic value another type.

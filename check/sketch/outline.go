@@ -200,6 +200,9 @@ func (s *Sketch) operandFor(u use, role Role, element int) mir.Operand {
 		o = s.Names[hole.Slot][element]
 	case role == Register:
 		o = mir.Use(s.newCell().reg)
+	case role == Block:
+		s.blocks++
+		o = mir.Operand{Kind: mir.BlockKind, Imm: s.blocks}
 	case hole.Kind == dsl.LiteralHole:
 		o = mir.Imm(int64(hole.Literal))
 	default:

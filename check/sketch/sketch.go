@@ -34,6 +34,8 @@ type Sketch struct {
 	choices  []choice
 	deadEnds int
 	cells    []*cell
+	// blocks counts those named, which are numbered from 1.
+	blocks int64
 	// open are the groups whose type the pattern does not state.
 	open []*group
 }
