@@ -2,6 +2,7 @@ package flow
 
 import (
 	"iter"
+	"slices"
 
 	"rwc/mir"
 )
@@ -75,7 +76,7 @@ func (fl *Flow) OriginOf(v Value) Origin {
 		return Origin{}
 	}
 	def := fl.LastWrite(v.Operand, v.At.Prev)
-	if def == nil || fl.IsPerLane(v.Reg) && !fl.SameExec(def, v.At) {
+	if def == nil || fl.IsPerLane(v.Reg) && (!fl.SameExec(def, v.At) || fl.ignoresExec(v.At)) {
 		return Origin{}
 	}
 	for i := range def.NumDefs() {
@@ -84,6 +85,13 @@ func (fl *Flow) OriginOf(v Value) Origin {
 		}
 	}
 	return Origin{}
+}
+
+// ignoresExec reports whether in may read lanes that are off, which still hold what earlier definitions left.
+func (fl *Flow) ignoresExec(in *mir.Instr) bool {
+	desc := fl.Processor.Describe(in.Op)
+	isExec := func(r mir.Reg) bool { return fl.Processor.Overlaps(r, fl.Processor.Exec()) }
+	return desc != nil && desc.Is(mir.Convergent) && !slices.ContainsFunc(desc.ImplicitUses, isExec)
 }
 
 // Reaches reports whether what def computed can be computed again at user, for

@@ -36,9 +36,10 @@ func (p *plan) admit() *Refusal {
 	return nil
 }
 
+// hasExtraOperands overlooks the EXEC that llc adds to a vector copy.
 func (p *plan) hasExtraOperands(in *mir.Instr) bool {
 	desc := p.describe(in)
-	return len(in.Operands)-len(in.Explicit()) > len(desc.ImplicitDefs)+len(desc.ImplicitUses)
+	return len(in.Operands)-len(in.Explicit()) > len(desc.ImplicitDefs)+len(desc.ImplicitUses) && (in.Op != mir.COPY || !p.flow.IsCopy(in))
 }
 
 func (p *plan) redefines(m *dsl.Match) bool {

@@ -77,7 +77,8 @@ func runArchive(t *testing.T, path string) {
 			t.Errorf("%s: %s", file.Name, c.Difference)
 		}
 		got.Files = append(got.Files, txtar.File{Name: "want", Data: []byte(result)})
-		fmt.Fprintf(&outputs, "---\nname: f%d\ntracksRegLiveness: %v\nbody: |\n%s...\n", len(got.Files), f.Props&mir.TracksLiveness != 0, f.Body())
+		fmt.Fprintf(&outputs, "---\nname: f%d\ntracksRegLiveness: %v\n%sbody: |\n%s...\n",
+			len(got.Files), f.Props&mir.TracksLiveness != 0, f.HeaderText("stack"), f.Body())
 	}
 	if *update {
 		if err := os.WriteFile(path, txtar.Format(got), 0o666); err != nil {

@@ -23,6 +23,8 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 		}
 	case op == mir.COPY && sources[0].IsImm():
 		return p.draftConstant(results[0], sources[0])
+	case op == mir.COPY && sources[0].Kind != mir.RegKind && !p.pass.Lowers():
+		return p.draftAddress(results[0], sources[0])
 	case op == mir.RegSequence && !p.flow.InSSA() && !p.pass.Lowers():
 		return p.draftPieces(results[0], sources)
 	}
@@ -179,6 +181,15 @@ func (p *plan) draftConstant(result mir.Operand, number source) (*mir.Instr, *Re
 	in := p.Function().NewInstr(op, proc.AppendImplicit([]mir.Operand{result, operand}, op)...)
 	p.drafts = append(p.drafts, in)
 	return in, p.readUnnamed(in, nil)
+}
+
+// draftAddress drafts the move of a frame index or a symbol, which COPY does not take.
+func (p *plan) draftAddress(result mir.Operand, address source) (*mir.Instr, *Refusal) {
+	op, ok := p.Processor().MoveOpcode(p.bankOf(result), p.flow.Bits(result))
+	if !ok || result.IsVirtual() && !p.merge(result, mir.RegInfo{Class: p.Processor().OperandClass(op, 0)}) {
+		return nil, refuse(Illegal, "no one instruction puts an address in a register of that class")
+	}
+	return p.draft(op, []mir.Operand{result}, []source{address})
 }
 
 // draftPieces writes a REG_SEQUENCE as it is written once SSA is gone: a copy into each part.

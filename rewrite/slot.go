@@ -70,6 +70,8 @@ func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
 	case from.Kind == mir.FrameKind && p.pass == dsl.Select:
 		// Frame lowering puts the address in a register where the operand needs one.
 		s.options = append(s.options, from.Value)
+	case from.Kind != mir.RegKind && s.class == 0 && s.bank != 0 && !p.pass.Lowers():
+		// A piece of a REG_SEQUENCE must be a register.
 	case from.Kind == mir.RegKind || s.class == 0 || p.describe(in).Operands[index].TakesImm:
 		s.options = append(s.options, from.Value)
 	}
