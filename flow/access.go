@@ -43,14 +43,25 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 	if physical && in.Op == mir.UnknownOpcode {
 		return Reads | Writes
 	}
-	if physical && in.Op <= mir.Bundle && fl.Processor.Overlaps(place.Reg, fl.Processor.Exec()) && (in.IsInlineAsm() || fl.DependsOnLanes(in)) {
-		// The opcodes that all targets share do not list EXEC.
-		access |= Reads
+	if physical && in.Op <= mir.Bundle {
+		access |= fl.unlistedAccess(in, place.Reg)
 	}
 	if access != 0 && in.IsDebug() {
 		return 0
 	}
 	return access
+}
+
+// unlistedAccess is what an opcode that all targets share does to r without saying so.
+// Inline assembly lists what it clobbers, but has no way to list MODE.
+func (fl *Flow) unlistedAccess(in *mir.Instr, r mir.Reg) Access {
+	switch p := fl.Processor; {
+	case in.IsInlineAsm() && p.IsInherited(r):
+		return fl.accessOfCall(r)
+	case p.Overlaps(r, p.Exec()) && fl.DependsOnLanes(in):
+		return Reads
+	}
+	return 0
 }
 
 // accessOfCall does not consult the mask: a callee surely restores only EXEC.

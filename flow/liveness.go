@@ -93,13 +93,35 @@ func (fl *Flow) LiveAfter(r mir.Reg, in *mir.Instr) bool {
 
 func (fl *Flow) liveOut(r mir.Reg, b *mir.Block) bool {
 	if r.IsVirtual() {
-		return len(b.Succs) > 0
+		return len(b.Succs) > 0 && !fl.isLocal(r)
 	}
 	if len(b.Succs) == 0 || fl.Processor.Overlaps(r, fl.Processor.Exec()) {
 		return fl.liveAtExit(r, b)
 	}
 	liveIn := fl.liveIns(r)
 	return slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return liveIn[s.ID] })
+}
+
+// maxLocalUses keeps isLocal cheap on a popular register.
+const maxLocalUses = 16
+
+// isLocal reports whether every reader of the virtual register r finds it written in its own block.
+func (fl *Flow) isLocal(r mir.Reg) bool {
+	if fl.Func.NumUses(r)+fl.Func.NumDefs(r) > maxLocalUses {
+		return false
+	}
+	whole := mir.Use(r)
+	for def := range fl.Func.Defs(r) {
+		if fl.AccessOf(def, whole)&Kills == 0 {
+			return false
+		}
+	}
+	for user := range fl.Func.Users(r) {
+		if !user.IsDebug() && fl.OriginOf(Value{whole, user}).Instr == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // liveAtExit decides for a block that leaves the function. A return lists what

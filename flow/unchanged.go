@@ -93,7 +93,7 @@ func (fl *Flow) writesPhysical(in *mir.Instr, r mir.Reg) bool {
 			return fl.AccessOf(in, mir.Use(r))&Writes != 0
 		}
 	}
-	return in.Op == mir.UnknownOpcode
+	return in.Op == mir.UnknownOpcode || in.IsInlineAsm() && fl.unlistedAccess(in, r)&Writes != 0
 }
 
 // place is the number of writes before in, in its block.

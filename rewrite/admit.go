@@ -49,17 +49,14 @@ func (p *plan) redefines(m *dsl.Match) bool {
 }
 
 func defines(steps []dsl.Step, slot dsl.Slot) bool {
-	return slices.ContainsFunc(steps, func(step dsl.Step) bool {
-		switch step := step.(type) {
-		case *dsl.Emit:
-			return slices.ContainsFunc(step.Results, func(r dsl.Result) bool { return r.Kind == dsl.NamedResult && r.Ref.Slot == slot })
-		case *dsl.Repeat:
-			return defines(step.Body, slot)
-		case *dsl.Choose:
-			return defines(step.Then, slot) || defines(step.Else, slot)
-		case *dsl.Alias:
-			return step.To.Slot == slot
+	isSlot := func(r dsl.Result) bool { return r.Kind == dsl.NamedResult && r.Ref.Slot == slot }
+	for step := range dsl.AllSteps(steps) {
+		if emit, ok := step.(*dsl.Emit); ok && slices.ContainsFunc(emit.Results, isSlot) {
+			return true
 		}
-		return false
-	})
+		if alias, ok := step.(*dsl.Alias); ok && alias.To.Slot == slot {
+			return true
+		}
+	}
+	return false
 }

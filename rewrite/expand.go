@@ -147,7 +147,11 @@ func (p *plan) emit(step *dsl.Emit) (refusal *Refusal) {
 	if refusal != nil {
 		return refusal
 	}
-	p.decorate(in, step)
+	if p.decorate(in, step); !p.pass.Lowers() {
+		if refusal := p.fitGenericAccess(in); refusal != nil {
+			return refusal
+		}
+	}
 	if step.Inherit && p.pass.Lowers() && p.describe(in).Is(mir.Call) {
 		// A call's arguments and results are its implicit operands.
 		p.Function().SetOperands(in, slices.Concat(in.Explicit(), p.root.Operands[len(p.root.Explicit()):])...)

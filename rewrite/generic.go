@@ -164,3 +164,29 @@ func (p *plan) sameBanks(a, b *mir.Instr) bool {
 		return x.IsReg() == y.IsReg() && (!x.IsReg() || p.bankOf(x) == p.bankOf(y))
 	})
 }
+
+// fitGenericAccess narrows the memory operand of a generic load or store, which gives
+// its size, to a narrower value at the same address.
+func (p *plan) fitGenericAccess(in *mir.Instr) *Refusal {
+	desc := p.describe(in)
+	extends := desc.Name == "G_ZEXTLOAD" || desc.Name == "G_SEXTLOAD"
+	if desc.Name != "G_LOAD" && desc.Name != "G_STORE" && !extends {
+		return nil
+	}
+	if len(in.Mem) != 1 {
+		return refuse(Illegal, "%s needs one memory operand", desc.Name)
+	}
+	value, size := p.typeOf(in.Operands[0]), in.Mem[0].Type.Bits()
+	if size < value.Bits() || size == value.Bits() && !extends {
+		return nil
+	}
+	sameAddress := func(old *mir.Instr) bool {
+		return slices.Equal(old.Mem, in.Mem) && !p.isTemp(in.Operands[1]) &&
+			p.flow.Same(flow.ValueOf(old, 1), flow.Value{Operand: in.Operands[1], At: p.position}, p.root)
+	}
+	if extends || value.Bits()%8 != 0 || !slices.ContainsFunc(p.matched, sameAddress) {
+		return refuse(Illegal, "the memory operand is too wide for %s", desc.Name)
+	}
+	in.Mem = []mir.MemOperand{in.Mem[0].Slice(0, value)}
+	return nil
+}

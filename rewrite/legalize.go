@@ -54,15 +54,7 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 			return nil, refusal
 		}
 	}
-	for j := range slots {
-		if chosen := slots[j].chosen; chosen.At != nil && chosen.IsReg() && slots[j].move == nil && !p.isTemp(in.Operands[slots[j].index]) {
-			if !p.flow.InSSA() && p.flow.IsNeverWritten(chosen) {
-				chosen.Flags |= mir.Undef
-				in.Operands[slots[j].index].Flags |= mir.Undef
-			}
-			p.reads = append(p.reads, read{Value: chosen, draft: len(p.drafts)})
-		}
-	}
+	p.noteReads(in, slots)
 	for i, result := range results {
 		if want := proc.OperandClass(op, i); result.IsPhysical() && want != 0 && !proc.InClass(result.Reg, want) {
 			return nil, refuse(Illegal, "%s cannot write %s", desc.Name, p.regName(result))
@@ -73,6 +65,21 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 	}
 	p.drafts = append(p.drafts, in)
 	return in, p.readUnnamed(in, slots)
+}
+
+// noteReads records the existing registers that in, the next draft, reads.
+func (p *plan) noteReads(in *mir.Instr, slots []slot) {
+	for j := range slots {
+		chosen, o := slots[j].chosen, &in.Operands[slots[j].index]
+		if chosen.At == nil || !chosen.IsReg() || p.isTemp(*o) || slots[j].move != nil {
+			continue
+		}
+		if !p.flow.InSSA() && p.flow.IsNeverWritten(chosen) {
+			chosen.Flags |= mir.Undef
+			o.Flags |= mir.Undef
+		}
+		p.reads = append(p.reads, read{Value: chosen, draft: len(p.drafts)})
+	}
 }
 
 // fill puts the slot's next option in place. When they run out it plans a move

@@ -181,7 +181,7 @@ func (p *plan) borrow(temp mir.Reg, info mir.RegInfo, from int) mir.Operand {
 	}
 	for i := range p.outputs {
 		out := &p.outputs[i]
-		free := out.temp != mir.NoReg && out.lentUntil <= from && p.Processor().InClass(out.result.Reg, info.Class) &&
+		free := out.temp != mir.NoReg && !p.Processor().IsReserved(out.result.Reg) && out.lentUntil <= from && p.Processor().InClass(out.result.Reg, info.Class) &&
 			p.flow.AccessOf(p.drafts[from], mir.Use(out.temp))&flow.Writes == 0
 		written := slices.IndexFunc(p.drafts[from:], func(in *mir.Instr) bool {
 			return p.flow.AccessOf(in, mir.Use(out.temp))&flow.Writes != 0
