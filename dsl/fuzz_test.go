@@ -28,6 +28,8 @@ func FuzzRules(f *testing.F) {
 		}
 		f.Add(string(archive.Files[0].Data))
 	}
+	f.Add("rule a { %r = SI_PC_ADD_REL_OFFSET @g+ 4, @g  -12 => %r = COPY 0 }")
+	f.Add("rule a { S_NOP 0 => rule b }")
 	name := filepath.Join(f.TempDir(), "fuzz.rules")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "import") {
