@@ -37,3 +37,9 @@ func DeclareResult(fl *flow.Flow, e *dsl.Expansion, op mir.Opcode, i int, writte
 	}
 	return p.inferResult(op, i, written, former, sources)
 }
+
+// ConstantType is the type of the constant that the engine makes for operand i of a generic instruction.
+func ConstantType(fl *flow.Flow, op mir.Opcode, operands []mir.Operand, i int) mir.Type {
+	p := plan{scope: newScope(fl)}
+	return p.typeWanted(op, operands, i)
+}

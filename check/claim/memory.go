@@ -34,6 +34,9 @@ func (m *machine) load(in *mir.Instr, accesses []target.Access) (values []*term.
 	if len(accesses) == 0 {
 		return nil
 	}
+	if len(m.stores) > 0 {
+		m.giveUp("the prover does not model a load after a store")
+	}
 	m.assumeAligned(in, accesses[0])
 	m.loads = append(m.loads, accesses)
 	// A load that stands for the pattern's has only to have its address, which is far easier to prove.
@@ -104,7 +107,8 @@ func (m *machine) aimAtStores() {
 			continue
 		}
 		memories = append(memories, access.Memory)
-		probe := loadedByte{access.Memory, m.newValue(Input, "an address", 64, false).Term(), m.newValue(Input, "the byte there", 8, false).Term()}
+		address := m.newValue(Input, "the address", 64, false).Term()
+		probe := loadedByte{access.Memory, address, m.loadBytes(target.Access{Memory: access.Memory, Address: address, Bits: 8}, m.memory)}
 		m.aim(fmt.Sprintf("a byte of %s memory", access.Memory), m.whenMade(access, access), probe.after(expected), probe.after(actual))
 	}
 }

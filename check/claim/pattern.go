@@ -133,7 +133,7 @@ func (m *machine) matchedNumber(line *sketch.Line, j int) Value {
 		value = m.namedNumber(hole.Slot, o, bits)
 	}
 	if o.IsReg() {
-		m.assume(term.Bool(m.Flow.Bits(o) <= 64))
+		m.assume(term.Bool(m.Flow.Bits(o) <= 64 && !target.TypeOf(m.Func, o).IsVector()))
 		return Value{term.SResize(value, min(m.width(o), 64))}
 	}
 	m.assumeValid(line, j, term.SExt(value, 64))

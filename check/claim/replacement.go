@@ -127,7 +127,7 @@ func (m *machine) emit(step *dsl.Emit) {
 // takesHolder reports whether a number is given to operand i in the register where it was matched.
 func (m *machine) takesHolder(op mir.Opcode, i int) bool {
 	desc := m.Processor.Describe(op)
-	return desc.Is(mir.Generic) && (i >= len(desc.Operands) || desc.Operands[i].TypeIndex >= 0)
+	return desc.Is(mir.Generic) && (i >= len(desc.Operands) || desc.Operands[i].TypeIndex >= 0 && m.Expansion.Rule.Pass.Lowers())
 }
 
 func (m *machine) accessOf(step *dsl.Emit) []mir.MemOperand {
@@ -196,6 +196,7 @@ func (m *machine) run(op mir.Opcode, flags mir.InstrFlags, mem []mir.MemOperand,
 		values = append(values, m.supply(op, len(operands), results, source))
 		operands = append(operands, source.Operand)
 	}
+	m.typeConstants(op, operands, values)
 	if op == mir.COPY && !sources[0].IsReg() && results[0].IsVirtual() {
 		// The engine turns this into a move, in which one bit stands for a whole lane mask.
 		number := sources[0].value.Slice(0, m.Flow.Bits(results[0])).Term()
@@ -210,6 +211,20 @@ func (m *machine) run(op mir.Opcode, flags mir.InstrFlags, mem []mir.MemOperand,
 		defined[i] = binding{Operand: mir.Use(result.Reg), value: values[i], isNew: true}
 	}
 	return defined
+}
+
+// typeConstants puts in a register each number that a generic instruction takes in one.
+func (m *machine) typeConstants(op mir.Opcode, operands []mir.Operand, values []Value) {
+	for i, place := range m.Processor.Describe(op).Operands {
+		if place.TypeIndex < 0 || operands[i].IsReg() {
+			continue
+		}
+		t := rewrite.ConstantType(m.Flow, op, operands, i)
+		if t.IsVector() || t.Bits() > 64 {
+			m.refuse("%s cannot take a number of type %s", m.Processor.OpcodeName(op), t)
+		}
+		operands[i], values[i] = mir.Use(m.Func.NewReg(mir.RegInfo{Type: t})), values[i].Slice(0, t.Bits())
+	}
 }
 
 // supply is the value that operand i gets from source, given that the engine found an encoding.
