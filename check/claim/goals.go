@@ -40,8 +40,17 @@ func (m *machine) stateGoals() {
 	m.aimAtPhysical()
 	m.aimAtStores()
 	if len(m.pattern.jumps)+len(m.replacement.jumps) > 0 {
-		m.aim("the block that control goes to", term.Bool(true), destination(m.pattern.jumps), destination(m.replacement.jumps))
+		m.aimAtBranch()
 	}
+}
+
+// aimAtBranch compares the paths of the active lanes. A branch on EXEC is there
+// to keep a wave with none from going on, so it is compared even then.
+func (m *machine) aimAtBranch() {
+	exec := m.Physical[m.Processor.Exec()].Term()
+	expected, onExecAlone := destination(m.pattern.jumps), true
+	term.Walk(func(t *term.Term) { onExecAlone = onExecAlone && (t.Op != term.OpVar || t == exec) }, expected)
+	m.aim("the block that control goes to", term.Or(term.Bool(onExecAlone), term.NonZero(exec)), expected, destination(m.replacement.jumps))
 }
 
 func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {

@@ -88,8 +88,12 @@ func (b *builder) scalarAddress() address {
 // scaledOffset is for GFX12.5, whose cache policy can ask for an offset in elements. That is not covered.
 func (b *builder) scaledOffset(offset value) value {
 	const scaleBit = 11
-	need(!b.has("gfx1250-insts") || term.Bit(b.field("cpol", 16), scaleBit).Is(0))
-	return offset
+	if !b.has("gfx1250-insts") || offset.Is(0) {
+		return offset
+	}
+	scaled := term.Bit(b.field("cpol", 16), scaleBit)
+	need(!scaled.Is(1))
+	return term.Ite(scaled, term.Apply("scaled", offset.Bits, offset), offset)
 }
 
 func (b *builder) localAddress(offset value) address {
