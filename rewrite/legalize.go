@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"slices"
 	"strconv"
 
 	"rwc/flow"
@@ -28,12 +27,13 @@ func (p *plan) draft(op mir.Opcode, results []mir.Operand, sources []source) (*m
 	case op == mir.RegSequence && !p.flow.InSSA() && !p.pass.Lowers():
 		return p.draftPieces(results[0], sources)
 	}
-	operands := slices.Concat(results, make([]mir.Operand, len(sources)))
-	in := p.Function().NewInstr(op, proc.AppendImplicit(operands, op)...)
-	slots := make([]slot, len(sources))
+	p.operandList = proc.AppendImplicit(append(append(p.operandList[:0], results...), make([]mir.Operand, len(sources))...), op)
+	in := p.Function().NewInstr(op, p.operandList...)
+	p.slotList = append(p.slotList, make([]slot, len(sources))...)
+	slots := p.slotList[len(p.slotList)-len(sources):]
 	for j := range sources {
 		i := len(results) + j
-		slots[j] = p.newSlot(in, i, sources, j)
+		p.openSlot(&slots[j], in, i, sources, j)
 		if refusal := p.fill(in, &slots[j], 0); refusal != nil {
 			return nil, refusal
 		}

@@ -43,6 +43,11 @@ type plan struct {
 	nameCopies   []matcher.Bound
 	positionList []*mir.Instr
 	sourceList   []source
+	resultList   []mir.Operand
+	formerList   []flow.Value
+	operandList  []mir.Operand
+	// slotList has the slots of every draft so far, since one draft may start another.
+	slotList     []slot
 	cheapRefusal Refusal
 	done         Rewrite
 }
@@ -72,7 +77,7 @@ type declaration struct {
 
 func (p *plan) begin(position *mir.Instr, bound []matcher.Bound) {
 	p.position, p.firstTemp, p.repaired, p.turns = position, len(p.Function().Regs), false, 0
-	p.drafts, p.reads, p.outputs = p.drafts[:0], p.reads[:0], p.outputs[:0]
+	p.drafts, p.reads, p.outputs, p.slotList = p.drafts[:0], p.reads[:0], p.outputs[:0], p.slotList[:0]
 	p.doomed, p.inverted, p.unflagged, p.undo = p.doomed[:0], p.inverted[:0], p.unflagged[:0], p.undo[:0]
 	p.nameCopies = append(p.nameCopies[:0], bound...)
 	for i := range p.nameCopies {

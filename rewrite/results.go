@@ -9,7 +9,7 @@ import (
 
 // newResults makes a temporary for each result of step, and gives it its name.
 func (p *plan) newResults(step *dsl.Emit, sources []source) ([]mir.Operand, *Refusal) {
-	var results []mir.Operand
+	results := p.resultList[:0]
 	for i := range step.Results {
 		written := &step.Results[i]
 		if written.Kind == dsl.FixedResult {
@@ -20,6 +20,7 @@ func (p *plan) newResults(step *dsl.Emit, sources []source) ([]mir.Operand, *Ref
 		if refusal != nil {
 			return nil, refusal
 		}
+		p.formerList = former
 		for j, old := range former {
 			info := p.inferResult(step.Opcode, len(results), written, old.Operand, sources)
 			if info == (mir.RegInfo{}) {
@@ -41,23 +42,24 @@ func (p *plan) newResults(step *dsl.Emit, sources []source) ([]mir.Operand, *Ref
 			}
 		}
 	}
+	p.resultList = results
 	return results, nil
 }
 
 // formerValues has an entry for each result that written stands for: what bore its name, if anything.
 func (p *plan) formerValues(written *dsl.Result) ([]flow.Value, *Refusal) {
 	if written.Kind != dsl.NamedResult {
-		return []flow.Value{{}}, nil
+		return append(p.formerList[:0], flow.Value{}), nil
 	}
 	name := &p.names[written.Ref.Slot]
 	if written.Ref.Index == nil && !p.isSeveral(written.Ref) {
-		return []flow.Value{name.Value}, nil
+		return append(p.formerList[:0], name.Value), nil
 	}
 	from, to := p.span(written.Ref)
 	if from < 0 || from > to || to > MaxReplacement {
 		return nil, p.outOfRange(written.Ref)
 	}
-	former := make([]flow.Value, to-from)
+	former := append(p.formerList[:0], make([]flow.Value, to-from)...)
 	copy(former, name.List[min(int(from), len(name.List)):])
 	return former, nil
 }

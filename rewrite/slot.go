@@ -23,6 +23,7 @@ type slot struct {
 
 	// options fit as they are, best first.
 	options []flow.Value
+	room    [1]flow.Value // for the first option
 	chosen  flow.Value
 	// movable is what a copy or a move would start from if no option will do,
 	// and move is the register that it would write.
@@ -44,9 +45,11 @@ func (s *slot) failure(p *plan, in *mir.Instr) *Refusal {
 	return refuse(Illegal, "operand %s of %s cannot take that value", name, desc.Name)
 }
 
-func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
+// openSlot makes the zero slot s stand for operand index of in, which is to read sources[j].
+func (p *plan) openSlot(s *slot, in *mir.Instr, index int, sources []source, j int) {
 	proc, from := p.Processor(), sources[j]
-	s := slot{index: index, class: proc.OperandClass(in.Op, index), bits: p.flow.OperandBits(in.Op, index), killed: from.killed}
+	s.index, s.killed, s.options = index, from.killed, s.room[:0]
+	s.class, s.bits = proc.OperandClass(in.Op, index), p.flow.OperandBits(in.Op, index)
 	if from.class != 0 && p.pass.Lowers() {
 		s.class, s.written = from.class, true
 	}
@@ -64,9 +67,9 @@ func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
 	}
 	switch {
 	case from.IsImm():
-		p.offerNumber(&s, in, from)
+		p.offerNumber(s, in, from)
 	case from.IsReg():
-		p.offerRegister(&s, in, from.Value)
+		p.offerRegister(s, in, from.Value)
 	case from.Kind == mir.FrameKind && p.pass == dsl.Select:
 		// Frame lowering puts the address in a register where the operand needs one.
 		s.options = append(s.options, from.Value)
@@ -75,7 +78,6 @@ func (p *plan) newSlot(in *mir.Instr, index int, sources []source, j int) slot {
 	case from.Kind == mir.RegKind || s.class == 0 || p.describe(in).Operands[index].TakesImm:
 		s.options = append(s.options, from.Value)
 	}
-	return s
 }
 
 func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
