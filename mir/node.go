@@ -82,7 +82,7 @@ func (n Node) scalar() string {
 		return strings.TrimSuffix(line[:quotedLength(line)], "\n")
 	}
 	line, _, _ = strings.Cut(line, " #")
-	return strings.TrimSpace(line)
+	return strings.TrimRight(line, " \t\r\n")
 }
 
 // quotedLength measures the YAML string that starts text, with its quotes.
