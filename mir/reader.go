@@ -113,11 +113,7 @@ func (r *Reader) open() error {
 			return err
 		}
 	}
-	if i := bytes.IndexByte(r.pending, 0); i >= 0 {
-		line := 1 + bytes.Count(r.pending[:i], []byte("\n"))
-		return &diag.Error{File: r.module.File, Line: line, Message: "there is a NUL byte here: this is not MIR text"}
-	}
-	if first, _, _ := bytes.Cut(r.pending, []byte("\n")); bytes.Count(first, []byte("\r")) > 1 {
+	if bytes.IndexByte(r.pending, '\n') < 0 && bytes.Count(r.pending, []byte("\r")) > 1 {
 		return &diag.Error{File: r.module.File, Line: 1, Message: "lines end in a bare carriage return: save the file with LF or CRLF"}
 	}
 	return nil
@@ -188,6 +184,10 @@ func (r *Reader) next() (Document, error) {
 		return Document{}, io.EOF
 	}
 	raw := text[:end.size]
+	if i := strings.IndexByte(raw, 0); i >= 0 {
+		line := r.line + strings.Count(raw[:i], "\n")
+		return Document{}, &diag.Error{File: r.module.File, Line: line, Message: "there is a NUL byte here: this is not MIR text"}
+	}
 	doc := Document{Module: r.module, Text: raw, Line: r.line, buffer: r.buffer.hold()}
 	if strings.IndexByte(raw, '\r') >= 0 {
 		doc.Text = withoutReturns(raw)
