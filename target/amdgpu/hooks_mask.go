@@ -37,8 +37,8 @@ func maskHooks() []*target.Hook {
 			Name: "has_active_lane", Doc: "Whether EXEC at the root is still as the function was entered, and so not zero.",
 			Result: target.Bool,
 			Ask: func(s target.Site, _ []target.Arg) uint64 {
-				first := s.Function().Blocks[0].First
-				return target.Answer(first != nil && s.Unchanged(s.Processor().Exec(), first, s.Root()))
+				entry := s.Function().Blocks[0]
+				return target.Answer(entry.First != nil && len(entry.Preds) == 0 && s.Unchanged(s.Processor().Exec(), entry.First, s.Root()))
 			},
 			Fact: func(p target.Premise) *term.Term { return term.Or(term.Not(p.Answer), term.NonZero(p.Exec)) },
 		},
