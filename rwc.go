@@ -35,6 +35,7 @@ func LoadRules(paths ...string) (*Rules, error) {
 func newRules(library *dsl.Library, disabled []string) *Rules {
 	r := &Rules{library: library, disabled: disabled}
 	r.engine = rewrite.New(r.Of)
+	r.engine.Index = func(pass dsl.Pass, site target.Site) *dsl.Index { return library.Index(pass, site, disabled) }
 	return r
 }
 

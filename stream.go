@@ -34,7 +34,8 @@ type Summary struct {
 	// FirstUnknown is a warning about the first.
 	Unknown      int
 	FirstUnknown error
-	Fired        map[*dsl.Rule]Firings
+	// Fired is by the name of the rule.
+	Fired map[string]Firings
 	// Unfinished has an error for each function that a lowering pass left as it was.
 	Unfinished []error
 }
@@ -69,11 +70,14 @@ func (r *Rules) Stream(ctx context.Context, out io.Writer, name string, in io.Re
 		certain = []dsl.Pass{dsl.Peephole, dsl.Combine}
 	}
 	for _, pass := range certain {
+		if r.library.Indexes(pass) {
+			continue
+		}
 		if _, err := r.Of(pass); err != nil {
 			return nil, err
 		}
 	}
-	summary := &Summary{Fired: map[*dsl.Rule]Firings{}}
+	summary := &Summary{Fired: map[string]Firings{}}
 	for {
 		t, err := nextDone(ctx, inOrder)
 		if err == io.EOF {
@@ -108,7 +112,7 @@ type task struct {
 var outputs = sync.Pool{New: func() any { return new([]byte) }}
 
 type firing struct {
-	rule  *dsl.Rule
+	rule  string
 	saved target.Cost
 }
 

@@ -27,7 +27,7 @@ type worker struct {
 
 func newWorker(rules *Rules, options *StreamOptions) *worker {
 	w := &worker{rules: rules, options: options}
-	w.rewriter = rules.engine.NewRewriter(rewrite.Options{OnRewrite: w.record})
+	w.rewriter = rules.engine.NewRewriter(rewrite.Options{OnRewrite: w.record, UseIndex: true})
 	return w
 }
 
@@ -112,7 +112,7 @@ func errorAt(m *mir.Module, line int, err error) error {
 
 func (w *worker) record(done *rewrite.Rewrite) {
 	t := w.task
-	t.fired = append(t.fired, firing{done.Expansion.Rule, done.Saved})
+	t.fired = append(t.fired, firing{done.Expansion.Rule.Name, done.Saved})
 	if w.options.Trace != nil {
 		t.trace = fmt.Appendf(t.trace, "%s:%d: %s in %s\n%s", done.Function.Module.File, done.Root.Line,
 			done.Expansion.Rule.Name, done.Function.Name, done.Diff())

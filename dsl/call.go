@@ -63,6 +63,9 @@ func (b *builder) call(e bound) value {
 	}
 	result := resultOf(hook.Result, firstBits)
 	if hook.Define == nil {
+		if answer, ok := b.answerNow(hook, args); ok {
+			return value{result.kind, term.Const(result.bits, answer)}
+		}
 		return value{result.kind, term.Var(result.bits, b.callInput(hook, args))}
 	}
 	terms := make([]*term.Term, len(args))

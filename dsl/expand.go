@@ -29,6 +29,8 @@ type expander struct {
 	item    *syntax.Item
 	// total counts the expansions of the whole pass.
 	total *atomic.Int64
+	// site, if set, has the one processor that the rule is built for.
+	site target.Site
 
 	rule     *Rule
 	problems []*problem

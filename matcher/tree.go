@@ -3,6 +3,7 @@ package matcher
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"rwc/dsl"
 	"rwc/flow"
@@ -19,6 +20,10 @@ type Tree struct {
 	// byOpcode holds 1 + the index in roots, or 0 where no pattern is rooted.
 	byOpcode []uint16
 	roots    []*root
+
+	// source, if set, gives the expansions for an opcode when it first comes up, and met holds the outcome.
+	source func(mir.Opcode) []*dsl.Expansion
+	met    []atomic.Pointer[root]
 }
 
 // root holds the patterns of one root opcode, compiled when first needed.
@@ -57,6 +62,11 @@ func Compile(t target.Target, expansions []*dsl.Expansion) *Tree {
 	return tree
 }
 
+// OnDemand returns a tree that asks for the expansions that may match at an opcode when it meets that opcode.
+func OnDemand(t target.Target, source func(mir.Opcode) []*dsl.Expansion) *Tree {
+	return &Tree{target: t, source: source, met: make([]atomic.Pointer[root], mir.UnknownOpcode)}
+}
+
 // RootOpcodes lists the opcodes at which e can match.
 func RootOpcodes(t target.Target, e *dsl.Expansion) []mir.Opcode {
 	op := e.Root().Opcode
@@ -78,7 +88,24 @@ func (t *Tree) rootFor(op mir.Opcode) *root {
 }
 
 // Roots reports whether any pattern has op at its root.
-func (t *Tree) Roots(op mir.Opcode) bool { return int(op) < len(t.byOpcode) && t.byOpcode[op] != 0 }
+func (t *Tree) Roots(op mir.Opcode) bool { return t.rootAt(op) != nil }
+
+func (t *Tree) rootAt(op mir.Opcode) *root {
+	if int(op) < len(t.byOpcode) && t.byOpcode[op] != 0 {
+		return t.roots[t.byOpcode[op]-1]
+	}
+	if int(op) >= len(t.met) {
+		return nil
+	}
+	if t.met[op].Load() == nil {
+		rootedElsewhere := func(e *dsl.Expansion) bool { return !slices.Contains(RootOpcodes(t.target, e), op) }
+		t.met[op].CompareAndSwap(nil, &root{opcode: op, expansions: slices.DeleteFunc(t.source(op), rootedElsewhere)})
+	}
+	if r := t.met[op].Load(); len(r.expansions) > 0 {
+		return r
+	}
+	return nil
+}
 
 func (t *Tree) compiled(r *root) *node {
 	r.once.Do(func() {
@@ -152,11 +179,12 @@ type Search struct {
 // Candidates returns, in order, the variants that pass the tree's tests at in:
 // all that match there, and few that do not. The slice is valid until the next call.
 func (s *Search) Candidates(t *Tree, fl *flow.Flow, in *mir.Instr) []*Variant {
-	if !t.Roots(in.Op) {
+	r := t.rootAt(in.Op)
+	if r == nil {
 		return nil
 	}
 	s.flow, s.found, s.candidates = fl, append(s.found[:0], in), s.candidates[:0]
-	s.walk(t.compiled(t.roots[t.byOpcode[in.Op]-1]))
+	s.walk(t.compiled(r))
 	slices.SortFunc(s.candidates, func(a, b *Variant) int { return a.rank - b.rank })
 	return s.candidates
 }

@@ -17,6 +17,8 @@ import (
 // Engine holds rules and their decision trees. It is safe for concurrent use.
 type Engine struct {
 	rules func(dsl.Pass) ([]*dsl.Rule, error)
+	// Index, if set, may offer a pass's rules in a form that is quicker to start with.
+	Index func(dsl.Pass, target.Site) *dsl.Index
 
 	mutex    sync.Mutex
 	programs map[programKey]func() (*program, error)
@@ -25,6 +27,7 @@ type Engine struct {
 type programKey struct {
 	pass      dsl.Pass
 	processor target.Processor
+	indexed   bool
 }
 
 // program is one pass's rules, compiled for one processor.
@@ -47,25 +50,30 @@ func ForRules(rules ...*dsl.Rule) *Engine {
 	})
 }
 
-func (e *Engine) program(pass dsl.Pass, p target.Processor) (*program, error) {
-	key := programKey{pass, p}
+func (e *Engine) program(key programKey) (*program, error) {
 	e.mutex.Lock()
 	compile, ok := e.programs[key]
 	if !ok {
-		compile = sync.OnceValues(func() (*program, error) { return e.compile(pass, p) })
+		compile = sync.OnceValues(func() (*program, error) { return e.compile(key) })
 		e.programs[key] = compile
 	}
 	e.mutex.Unlock()
 	return compile()
 }
 
-func (e *Engine) compile(pass dsl.Pass, p target.Processor) (*program, error) {
+func (e *Engine) compile(key programKey) (*program, error) {
+	pass, p := key.pass, key.processor
+	s := newScope(&flow.Flow{Processor: p})
+	if e.Index != nil && key.indexed {
+		if index := e.Index(pass, s); index != nil {
+			return &program{pass: pass, tree: matcher.OnDemand(p, index.At)}, nil
+		}
+	}
 	rules, err := e.rules(pass)
 	if err != nil {
 		return nil, err
 	}
 	compiled := &program{pass: pass}
-	s := newScope(&flow.Flow{Processor: p})
 	var expansions []*dsl.Expansion
 	for _, rule := range rules {
 		if expansions = append(expansions, rule.Expansions...); rule.Table != nil {
@@ -97,6 +105,9 @@ type Rewriter struct {
 type Options struct {
 	// IgnoreCost lets rules fire that make the code no better, so that they can be tested.
 	IgnoreCost bool
+	// UseIndex takes the rules from the engine's Index where it can. Callbacks then
+	// see copies of them, made for each processor, which only their names identify.
+	UseIndex bool
 	// Partial lets a lowering pass skip the instructions that no rule covers and
 	// keep the rest of its work, so that one rule can be tested alone.
 	Partial   bool

@@ -49,7 +49,7 @@ func (r *Rewriter) Run(f *mir.Function, p target.Processor, passes []dsl.Pass) e
 }
 
 func (r *Rewriter) use(pass dsl.Pass) (err error) {
-	r.program, err = r.engine.program(pass, r.flow.Processor)
+	r.program, err = r.engine.program(programKey{pass, r.flow.Processor, r.UseIndex})
 	return err
 }
 

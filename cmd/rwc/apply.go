@@ -15,7 +15,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"rwc"
-	"rwc/dsl"
 )
 
 func applyCommand() *cli.Command {
@@ -89,15 +88,15 @@ func reportUnfinished(summary *rwc.Summary) error {
 
 func printSummary(w io.Writer, summary *rwc.Summary) {
 	fired := summary.Fired
-	rules := slices.SortedFunc(maps.Keys(fired), func(a, b *dsl.Rule) int {
-		return cmp.Or(fired[b].Count-fired[a].Count, cmp.Compare(a.Name, b.Name))
+	rules := slices.SortedFunc(maps.Keys(fired), func(a, b string) int {
+		return cmp.Or(fired[b].Count-fired[a].Count, cmp.Compare(a, b))
 	})
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "fired\tinstructions saved\tcycles saved\t  rule\n")
 	total := 0
 	for _, rule := range rules {
 		firings := fired[rule]
-		fmt.Fprintf(table, "%d\t%d\t%d\t  %s\n", firings.Count, firings.Saved.Instrs, firings.Saved.Cycles, rule.Name)
+		fmt.Fprintf(table, "%d\t%d\t%d\t  %s\n", firings.Count, firings.Saved.Instrs, firings.Saved.Cycles, rule)
 		total += firings.Count
 	}
 	table.Flush()
