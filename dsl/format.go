@@ -19,27 +19,27 @@ func Format(name, text string) (string, error) {
 	return formatted, gather(problems)
 }
 
-// FormatFiles formats the files that RULES arguments name; "-" names stdin. It
+// FormatFiles formats the files that the sources name; "-" names stdin. It
 // returns all of them, or the syntax errors of all.
-func FormatFiles(paths []string, stdin io.Reader) ([]Formatted, error) {
+func FormatFiles(sources Sources, stdin io.Reader) ([]Formatted, error) {
 	var files []Formatted
 	var problems []*problem
-	for _, path := range paths {
-		names, read := []string{"<stdin>"}, func(name string) (string, error) { return readAll(name, stdin) }
+	for _, path := range sources.Paths {
+		found, read := []location{{name: "<stdin>"}}, func(at location) (string, error) { return readAll(at.name, stdin) }
 		if path != "-" {
 			var err error
-			if names, err = filesOf(path); err != nil {
+			if found, err = sources.at(path); err != nil {
 				return nil, err
 			}
-			read = readFile
+			read = sources.read
 		}
-		for _, name := range names {
-			text, err := read(name)
+		for _, at := range found {
+			text, err := read(at)
 			if err != nil {
 				return nil, err
 			}
-			formatted, own := format(name, text)
-			files, problems = append(files, Formatted{name, formatted, formatted != text}), append(problems, own...)
+			formatted, own := format(at.name, text)
+			files, problems = append(files, Formatted{at.name, formatted, formatted != text}), append(problems, own...)
 		}
 	}
 	return files, gather(problems)

@@ -108,6 +108,17 @@ func (l *Library) Has(pass Pass) bool {
 	return slices.ContainsFunc(l.listed, func(f *file) bool { return f.pass == pass })
 }
 
+// Files yields the name and the pass of each file, in order.
+func (l *Library) Files() iter.Seq2[string, Pass] {
+	return func(yield func(string, Pass) bool) {
+		for _, f := range l.listed {
+			if !yield(f.name, f.pass) {
+				return
+			}
+		}
+	}
+}
+
 // Load checks the files of one pass. The error is a *multierror.Error of
 // *diag.Error, with every mistake found; the pack then holds the sound rules.
 func (l *Library) Load(pass Pass) (*Pack, error) {

@@ -25,7 +25,7 @@ const maxFileSize = 16 << 20
 // Sources say where rules come from.
 type Sources struct {
 	// Paths name files, of any extension, and folders, which are searched for
-	// .rules files. With none, the shipped rules serve.
+	// .rules files. With none, the shipped rules serve; see also NamesShipped.
 	Paths []string
 	// Shipped holds a folder for each pass. It may be nil.
 	Shipped fs.FS
@@ -67,6 +67,9 @@ func (l location) imported(name string) location {
 // filesOf lists the files that path stands for as a RULES argument.
 func filesOf(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		if err == nil && slices.Contains([]string{".mir", ".ll", ".bc"}, filepath.Ext(path)) {
+			err = fmt.Errorf("%s holds code, but stands where a .rules file or a folder of them belongs", path)
+		}
 		return []string{path}, err
 	}
 	names, err := rulesIn(os.DirFS(path))
@@ -102,25 +105,69 @@ func rulesIn(folder fs.FS) ([]string, error) {
 	return names, err
 }
 
-func (s *Sources) list() ([]location, error) {
-	var found []location
-	if len(s.Paths) == 0 && s.Shipped != nil {
-		names, err := rulesIn(s.Shipped)
-		for _, name := range names {
-			found = append(found, location{ShippedPrefix + name, true})
-		}
-		return found, err
+// NamesShipped reports whether path, as a RULES argument, stands for shipped
+// files: it starts with ShippedPrefix, and nothing on disk has that name.
+func NamesShipped(path string) bool {
+	if !strings.HasPrefix(path, ShippedPrefix) {
+		return false
 	}
-	for _, path := range s.Paths {
-		names, err := filesOf(path)
-		if _, held := s.Texts[path]; err != nil && !held {
-			return nil, err
+	_, err := os.Stat(path)
+	return err != nil
+}
+
+// shippedAt lists the shipped file of that name, or those in that folder.
+func (s *Sources) shippedAt(name string) ([]location, error) {
+	names, err := rulesIn(s.Shipped)
+	if err != nil {
+		return nil, err
+	}
+	wanted := path.Clean(name) + "/"
+	var found []location
+	for _, name := range names {
+		if name = ShippedPrefix + name; strings.HasPrefix(name+"/", wanted) {
+			found = append(found, location{name, true})
 		}
-		for _, name := range names {
-			found = append(found, location{name: name})
-		}
+	}
+	if found == nil {
+		return nil, fmt.Errorf("%s: no such file or folder, on disk or among the shipped rules", name)
 	}
 	return found, nil
+}
+
+// at lists the files that one RULES argument stands for.
+func (s *Sources) at(path string) ([]location, error) {
+	if _, held := s.Texts[path]; held {
+		return []location{{name: path}}, nil
+	}
+	if s.Shipped != nil && NamesShipped(path) {
+		return s.shippedAt(path)
+	}
+	names, err := filesOf(path)
+	if first, rest, _ := strings.Cut(path, "/"); first == "rules" && s.Shipped != nil && errors.Is(err, fs.ErrNotExist) {
+		if _, missing := s.shippedAt(ShippedPrefix + rest); missing == nil {
+			err = fmt.Errorf("%w; outside rwc's source tree, the shipped rules are `%s%s`", err, ShippedPrefix, rest)
+		}
+	}
+	found := make([]location, len(names))
+	for i, name := range names {
+		found[i].name = name
+	}
+	return found, err
+}
+
+func (s *Sources) list() ([]location, error) {
+	if len(s.Paths) == 0 && s.Shipped != nil {
+		return s.shippedAt(ShippedPrefix)
+	}
+	var all []location
+	for _, path := range s.Paths {
+		found, err := s.at(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }
 
 func (s *Sources) read(l location) (string, error) {

@@ -73,14 +73,15 @@ func apply(ctx context.Context, c *cli.Command) error {
 	if c.Bool("stats") {
 		printSummary(os.Stderr, summary)
 	}
-	return reportUnfinished(summary)
+	return reportUnfinished(summary, paths)
 }
 
-func reportUnfinished(summary *rwc.Summary) error {
+func reportUnfinished(summary *rwc.Summary, rulePaths []string) error {
 	for _, unfinished := range summary.Unfinished {
 		printError(unfinished)
 	}
 	if len(summary.Unfinished) > 0 {
+		remindOfShipped(rulePaths)
 		return errFinding
 	}
 	return nil

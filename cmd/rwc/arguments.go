@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"rwc/dsl"
 )
 
 // rulesAndCorpus sorts "[RULES...] [CORPUS...]" by what each path holds. A folder may be both.
@@ -29,6 +32,9 @@ func rulesAndCorpus(paths []string) (rules, corpus []string, err error) {
 }
 
 func holds(path string) (rules, mir bool, err error) {
+	if dsl.NamesShipped(path) {
+		return true, false, nil
+	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		text, err := os.ReadFile(path)
 		mir = filepath.Ext(path) == ".mir" || filepath.Ext(path) != ".rules" && strings.Contains(string(text), "\nbody:")
@@ -39,4 +45,21 @@ func holds(path string) (rules, mir bool, err error) {
 		return err
 	})
 	return rules, mir, err
+}
+
+// remindOfShipped is for when a lowering pass falls short: it needs a whole pack, and a few files seldom are one.
+func remindOfShipped(paths []string) {
+	mayBePack := func(path string) bool { return filepath.Ext(path) != ".rules" }
+	if len(paths) > 0 && !slices.ContainsFunc(paths, mayBePack) {
+		fmt.Fprintf(os.Stderr, "note: only the files that you named ran; name `%s` after them to add the shipped rules\n", dsl.ShippedPrefix)
+	}
+}
+
+// warnOfLowering points out each file among paths that a compilation has no use for.
+func warnOfLowering(library *dsl.Library, paths []string) {
+	for name, pass := range library.Files() {
+		if pass.Lowers() && slices.Contains(paths, name) {
+			fmt.Fprintf(os.Stderr, "rwc: warning: %s is not used: compile leaves the %s pass to llc, and only `rwc apply` runs it\n", name, pass)
+		}
+	}
 }

@@ -70,6 +70,7 @@ func compile(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	warnOfLowering(rules.Library(), paths)
 	input, name, err := openInput(inputPath)
 	if err != nil {
 		return err

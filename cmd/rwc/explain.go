@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
+	"rwc/dsl"
 	"rwc/internal/explain"
 )
 
@@ -24,7 +26,7 @@ func explainCommand() *cli.Command {
 }
 
 func explainRule(_ context.Context, c *cli.Command) error {
-	if c.NArg() < 2 {
+	if c.NArg() < 2 || filepath.Ext(c.Args().First()) == ".rules" {
 		return fmt.Errorf("name a rule and the input: %s %s", c.FullName(), c.ArgsUsage)
 	}
 	paths, input, err := rulesAndInput(c, c.Args().Tail())
@@ -46,6 +48,10 @@ func explainRule(_ context.Context, c *cli.Command) error {
 	explanation, err := explain.Explain(rules, c.Args().First(), file, options)
 	if err != nil {
 		return err
+	}
+	// Without the shipped tables, no operand has the bank that a rule asks for.
+	if rule, err := rules.Find(c.Args().First()); err == nil && rule.Pass == dsl.RegBank {
+		defer remindOfShipped(paths)
 	}
 	return explanation.Print(os.Stdout, c.Bool("all"))
 }

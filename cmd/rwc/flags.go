@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"rwc"
+	"rwc/dsl"
 	"rwc/internal/output"
 	"rwc/target"
 )
@@ -75,6 +77,9 @@ func writeOutput(c *cli.Command, produce func(io.Writer) error) error {
 func rulesAndInput(c *cli.Command, args []string) (rules []string, input string, err error) {
 	if len(args) == 0 {
 		return nil, "", fmt.Errorf("name the input: %s %s", c.FullName(), c.ArgsUsage)
+	}
+	if last := args[len(args)-1]; filepath.Ext(last) == ".rules" || dsl.NamesShipped(last) {
+		return nil, "", fmt.Errorf("name the input last, after the rules: %s %s", c.FullName(), c.ArgsUsage)
 	}
 	return args[:len(args)-1], args[len(args)-1], nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"rwc/dsl"
 	"rwc/internal/output"
+	"rwc/rules"
 )
 
 func fmtCommand() *cli.Command {
@@ -32,10 +33,10 @@ func runFmt(_ context.Context, c *cli.Command) error {
 	if len(paths) == 0 {
 		paths = []string{"-"}
 	}
-	if c.Bool("w") && slices.Contains(paths, "-") {
+	if c.Bool("w") && (slices.Contains(paths, "-") || slices.ContainsFunc(paths, dsl.NamesShipped)) {
 		return errors.New("-w needs files to rewrite")
 	}
-	files, err := dsl.FormatFiles(paths, os.Stdin)
+	files, err := dsl.FormatFiles(dsl.Sources{Paths: paths, Shipped: rules.Shipped}, os.Stdin)
 	if err != nil {
 		return err
 	}

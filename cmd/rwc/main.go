@@ -84,8 +84,10 @@ func printError(err error) {
 
 func rootCommand() *cli.Command {
 	root := &cli.Command{
-		Name:                  "rwc",
-		Usage:                 "rewrite AMDGPU Machine IR by rules",
+		Name:  "rwc",
+		Usage: "rewrite AMDGPU Machine IR by rules",
+		Description: "RULES are .rules files and folders of them; with none, the shipped rules serve.\n" +
+			"To add to those, name them as rwc/ after your own: rwc apply mine.rules rwc/ in.mir",
 		EnableShellCompletion: true,
 		Commands: []*cli.Command{
 			applyCommand(),
