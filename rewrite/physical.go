@@ -46,9 +46,12 @@ func (p *plan) writerAbove(i int, place mir.Operand) int {
 // readerAbove is the nearest line above line i that reads some of place, or -1.
 func (p *plan) readerAbove(i int, place mir.Operand) int {
 	overlaps := func(o mir.Operand) bool { return p.flow.Overlaps(o, place) }
-	for i--; i >= 0 && !slices.ContainsFunc(p.unnamedReads(i), overlaps); i-- {
+	for j := i - 1; j >= 0; j-- {
+		if slices.ContainsFunc(p.unnamedReads(j), overlaps) {
+			return j
+		}
 	}
-	return i
+	return -1
 }
 
 // checkPhysicalInputs makes sure that the lines which read a register from
