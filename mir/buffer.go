@@ -29,7 +29,9 @@ func (b *buffer) hold() *buffer {
 }
 
 func (b *buffer) release() {
-	if b != nil && b.holders.Add(-1) == 0 {
+	// One that grew for a huge function is better given back.
+	const largestSpare = 2 * fullReadSize * readsPerBuffer
+	if b != nil && b.holders.Add(-1) == 0 && len(b.bytes) <= largestSpare {
 		spareBuffers.Put(b)
 	}
 }
