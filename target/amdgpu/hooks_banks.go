@@ -7,14 +7,18 @@ import (
 
 	"rwc/mir"
 	"rwc/target"
+	"rwc/target/amdgpu/isa"
+	"rwc/target/uniformity"
 )
 
 func bankChoiceHooks() []*target.Hook {
 	return []*target.Hook{
 		target.Predicate("is_stack_pointer", "Whether the physical register x is the function's stack pointer.",
 			func(s target.Site, x target.Arg) bool {
-				return x.Operand.Reg == stackPointer.in(s.Function())
+				return x.Operand.Reg == isa.StackPointer.In(s.Function())
 			}),
+		target.Predicate("mixes_lanes", "Whether x comes from a PHI where lanes that a divergent branch parted bring different inputs.",
+			uniformity.MixesLanes),
 		accessHook("is_unclobbered", "Whether nothing in the kernel writes the memory that the root reads before it does.",
 			func(_ *mir.Function, m *mir.MemOperand) bool {
 				return strings.Contains(m.TargetFlags, "amdgpu-noclobber")

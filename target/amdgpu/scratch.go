@@ -8,12 +8,12 @@ import (
 	"rwc/target/amdgpu/isa"
 )
 
-var resourcePlaceholder = isa.MustReg(scratchResource.placeholder)
+var resourcePlaceholder = isa.MustReg(isa.ScratchResource.Placeholder)
 
 // scratchBuffer is the resource of f's scratch buffer. As in llc, a kernel that
 // surely has a stack keeps the one that it is given where it arrives.
 func (p *processor) scratchBuffer(f *mir.Function, calls bool) mir.Reg {
-	r := scratchResource.in(f)
+	r := isa.ScratchResource.In(f)
 	info := f.Header("machineFunctionInfo")
 	if r != resourcePlaceholder || !info.Get("isEntryFunction").Bool(false) || p.hasFeature("enable-flat-scratch") {
 		return r
@@ -27,7 +27,7 @@ func (p *processor) scratchBuffer(f *mir.Function, calls bool) mir.Reg {
 
 func (p *processor) ReserveScratch(f *mir.Function, calls bool) {
 	buffer := p.scratchBuffer(f, calls)
-	if buffer == scratchResource.in(f) {
+	if buffer == isa.ScratchResource.In(f) {
 		return
 	}
 	for in := range f.Instrs() {
@@ -37,5 +37,5 @@ func (p *processor) ReserveScratch(f *mir.Function, calls bool) {
 			}
 		}
 	}
-	f.SetHeaderField("machineFunctionInfo", scratchResource.key, "'$"+isa.RegName(buffer)+"'")
+	f.SetHeaderField("machineFunctionInfo", isa.ScratchResource.Key, "'$"+isa.RegName(buffer)+"'")
 }

@@ -140,7 +140,7 @@ func gatherCall(f *mir.Function, call *mir.Instr) (first, last *mir.Instr) {
 			return own.IsPhysical() && own.Flags&mir.Def == flags && arch{}.Overlaps(own.Reg, o.Reg)
 		})
 	}
-	scratch := scratchResource.in(f)
+	scratch := isa.ScratchResource.In(f)
 	first, last = call, call
 	for in := call.Prev; in != nil && isa.OpcodeName(in.Op) != "ADJCALLSTACKUP"; {
 		moved := in

@@ -16,6 +16,16 @@ func IsUniform(s target.Site, x target.Arg) bool {
 	if !x.Operand.IsVirtual() || f.Props&mir.SSA == 0 {
 		return (&Info{f: f, p: s.Processor()}).holdsOneValue(x.Operand.Reg)
 	}
-	info := s.Analysis(&key, func() target.Analysis { return Analyze(f, s.Processor()) }).(*Info)
-	return !info.IsDivergentIn(x.Operand.Reg, s.Root().Block)
+	return !infoAt(s).IsDivergentIn(x.Operand.Reg, s.Root().Block)
+}
+
+// MixesLanes reports whether x is the result of a PHI that gives different inputs to
+// lanes which a divergent branch sent different ways.
+func MixesLanes(s target.Site, x target.Arg) bool {
+	phi := s.Function().Def(x.Operand.Reg)
+	return phi != nil && phi.IsPHI() && !hasOneInput(s.Function(), phi) && infoAt(s).mixed[phi]
+}
+
+func infoAt(s target.Site) *Info {
+	return s.Analysis(&key, func() target.Analysis { return Analyze(s.Function(), s.Processor()) }).(*Info)
 }

@@ -16,8 +16,10 @@ type Info struct {
 	// leftApart holds the cycles that lanes may leave on different turns.
 	leftApart map[*mir.Cycle]bool
 	tainted   map[*mir.Cycle]bool
-	work      []*mir.Instr
-	joins     joinFinder
+	// mixed holds the PHIs at which lanes arrive together by different ways, with different inputs.
+	mixed map[*mir.Instr]bool
+	work  []*mir.Instr
+	joins joinFinder
 
 	// Escapes lists, in the order found, the reads of values outside such a cycle.
 	Escapes []Escape
@@ -39,6 +41,7 @@ func Analyze(f *mir.Function, p target.Processor) *Info {
 		branches:  make([]bool, len(f.Blocks)),
 		leftApart: map[*mir.Cycle]bool{},
 		tainted:   map[*mir.Cycle]bool{},
+		mixed:     map[*mir.Instr]bool{},
 	}
 	for _, b := range f.Blocks {
 		for in := b.First; in != nil; in = in.Next {
@@ -137,7 +140,8 @@ func (u *Info) splitAt(b *mir.Block) {
 	found := u.joins.find(u.f, b)
 	for _, join := range found.joins {
 		for in := join.First; in != nil && in.IsPHI(); in = in.Next {
-			if !u.hasOneInput(in) {
+			if !hasOneInput(u.f, in) {
+				u.mixed[in] = true
 				u.mark(in)
 			}
 		}
@@ -155,11 +159,11 @@ func (u *Info) splitAt(b *mir.Block) {
 }
 
 // hasOneInput reports whether a PHI gives the same register on every path that defines it.
-func (u *Info) hasOneInput(phi *mir.Instr) bool {
+func hasOneInput(f *mir.Function, phi *mir.Instr) bool {
 	var only mir.Operand
 	for i := 1; i < len(phi.Operands); i += 2 {
 		o := phi.Operands[i]
-		def := u.f.Def(o.Reg)
+		def := f.Def(o.Reg)
 		if def == phi || def != nil && (def.Op == mir.ImplicitDef || def.Op == mir.GImplicitDef) {
 			continue
 		}

@@ -35,6 +35,7 @@ func newTable() table {
 	t.controlFlow()
 	t.memory()
 	t.constantBuffers()
+	t.stack()
 	return t
 }
 
