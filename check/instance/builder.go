@@ -60,6 +60,7 @@ func (b *builder) build() *Instance {
 	}
 	for i := range lines {
 		b.disturb()
+		b.renewCondition(i)
 		b.writeLine(i)
 	}
 	b.finish()
@@ -110,6 +111,20 @@ func (b *builder) registerFor(o mir.Operand) mir.Reg {
 		b.show(input)
 	}
 	return input.Reg
+}
+
+// renewCondition gives SCC a value of its own for a line that reads whatever is
+// there, if a matched line above has set it on the side.
+func (b *builder) renewCondition(i int) {
+	flag := b.p.Condition()
+	touches := func(line sketch.Line, isDef bool) bool {
+		return slices.ContainsFunc(line.Operands, func(o mir.Operand) bool { return o.Reg == flag && o.IsDef() == isDef })
+	}
+	above := b.sketch.Lines[:i]
+	if touches(b.sketch.Lines[i], false) && b.sketch.Expansion.Pattern[i].ConditionFrom < 0 && b.claim.Physical[flag] != nil &&
+		slices.ContainsFunc(above, func(line sketch.Line) bool { return touches(line, true) }) {
+		b.setCondition(b.valueOf(b.claim.Physical[flag]))
+	}
 }
 
 func (b *builder) writeLine(i int) {

@@ -28,7 +28,7 @@ func (b *builder) disturb() {
 	}
 	switch b.random.IntN(4 + 3*len(b.sketch.Lines)) {
 	case 0:
-		b.compare(&b.scaffold.Scalar, b.random.Uint64N(2))
+		b.setCondition(b.random.Uint64N(2))
 	case 1:
 		b.readCondition(false)
 	case 2:

@@ -134,7 +134,7 @@ func (b *builder) masked(info mir.RegInfo, u *target.Unit, preset []uint64, zero
 func (b *builder) laneMask(info mir.RegInfo, bit uint64) mir.Operand {
 	mask := mir.RegInfo{Class: b.p.ClassFor(b.p.LaneMaskBank(), 1)}
 	if b.oneIn(3) {
-		b.compare(&b.scaffold.Scalar, bit)
+		b.setCondition(bit)
 		return b.define(info, mir.COPY, b.define(mask, b.scaffold.MaskSelect, mir.Imm(-1), mir.Imm(0)))
 	}
 	return b.define(info, mir.COPY, b.define(mask, b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, bit)...))
@@ -146,4 +146,7 @@ func (b *builder) comparands(u *target.Unit, bit uint64) []mir.Operand {
 	return []mir.Operand{b.argument(word, u, []uint64{0}), b.argument(word, u, []uint64{bit})}
 }
 
-func (b *builder) compare(u *target.Unit, bit uint64) { b.emit(u.Less, b.comparands(u, bit)...) }
+// setCondition compares two arguments, so that as preset SCC is bit.
+func (b *builder) setCondition(bit uint64) {
+	b.emit(b.scaffold.Scalar.Less, b.comparands(&b.scaffold.Scalar, bit)...)
+}

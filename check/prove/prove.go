@@ -71,11 +71,14 @@ func Rules(ctx context.Context, t target.Target, rules []*dsl.Rule, options Opti
 		defer workers[i].stop()
 	}
 	check.InOrder(ctx, len(workers), len(jobs), options.Progress, func(worker, job int) { jobs[job](&workers[worker]) })
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	results := make([]check.Result, len(rules))
 	for i := range proofs {
 		results[i] = proofs[i].result()
 	}
-	return results, ctx.Err()
+	return results, nil
 }
 
 func (p *proof) run(w *worker, expansion int, processors []target.Processor, timeout time.Duration) {
