@@ -143,7 +143,7 @@ func (fl *Flow) liveAtExit(r mir.Reg, b *mir.Block) bool {
 		return true
 	}
 	last := fl.Processor.Describe(b.Last.Op)
-	return last == nil || !last.Is(mir.Return)
+	return last == nil || !last.Is(mir.Return) || p.IsCalleeSaved(r, b.Last.Op)
 }
 
 // liveIns tells, by block ID, where r is live on entry. Live-in lists only add

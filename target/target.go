@@ -44,6 +44,8 @@ type Registers interface {
 	IsReserved(r mir.Reg) bool
 	// IsInherited reports whether r passes between functions though no call or return lists it.
 	IsInherited(r mir.Reg) bool
+	// IsCalleeSaved reports whether the caller may rely on r after a return with that opcode.
+	IsCalleeSaved(r mir.Reg, ret mir.Opcode) bool
 	PhysBits(r mir.Reg) int
 	// PhysOffset places r in one imaginary register file, in which registers alias
 	// exactly where their bits overlap, and dwords are aligned. PhysAt finds the register there.

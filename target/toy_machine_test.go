@@ -89,6 +89,7 @@ func (toy) AtWaveWidth(r mir.Reg) mir.Reg          { return r }
 func (toy) Overlaps(a, b mir.Reg) bool             { return a == b }
 func (toy) Covers(a, b mir.Reg) bool               { return a == b }
 func (toy) IsInherited(mir.Reg) bool               { return false }
+func (toy) IsCalleeSaved(mir.Reg, mir.Opcode) bool { return false }
 func (toy) IsReserved(mir.Reg) bool                { return false }
 func (toy) PhysBits(mir.Reg) int                   { return 32 }
 func (toy) PhysOffset(r mir.Reg) int               { return 32 * int(r) }

@@ -1,6 +1,7 @@
 package amdgpu
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,8 @@ import (
 
 var (
 	// stackRegs are the stack, frame and base pointers of the calling convention.
-	stackRegs = [...]mir.Reg{isa.MustReg("sgpr32"), isa.MustReg("sgpr33"), isa.MustReg("sgpr34")}
+	stackRegs        = [...]mir.Reg{isa.MustReg("sgpr32"), isa.MustReg("sgpr33"), isa.MustReg("sgpr34")}
+	firstCalleeSaved = [...]mir.Reg{isa.MustReg("sgpr4"), isa.MustReg("vgpr40"), isa.MustReg("agpr32")}
 	// laneMaskClass holds the i1 values of SelectionDAG until they become SGPRs.
 	laneMaskClass = isa.MustClass("vreg_1")
 )
@@ -44,6 +46,19 @@ func (a arch) IsReserved(r mir.Reg) bool {
 }
 
 func (a arch) IsInherited(r mir.Reg) bool { return r != isa.M0 && a.IsReserved(r) }
+
+// IsCalleeSaved takes the widest set among the conventions of callable functions.
+// Kernels and shaders, which end in other ways, have no caller.
+func (arch) IsCalleeSaved(r mir.Reg, ret mir.Opcode) bool {
+	if !hasPrefix(isa.OpcodeName(ret), "S_SETPC", "SI_TCRETURN", "SI_WHOLE_WAVE") && isa.OpcodeName(ret) != "SI_RETURN" {
+		return false
+	}
+	first, bits := isa.RegSpan(r)
+	return slices.ContainsFunc(firstCalleeSaved[:], func(saved mir.Reg) bool {
+		start, _ := isa.RegSpan(saved)
+		return strings.HasPrefix(isa.RegName(r), isa.RegName(saved)[:len("sgpr")]) && first+bits > start
+	})
+}
 
 func (arch) PhysBits(r mir.Reg) int {
 	_, bits := isa.RegSpan(r)
