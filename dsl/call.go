@@ -34,7 +34,8 @@ func (b *builder) hook(e bound) *target.Hook {
 	case hook == nil && d != nil:
 		b.fail(name.span(), "`%s` is a %s, not a function", name.Text, d.item.Keyword)
 	case hook == nil:
-		b.unknown(name, "function", slices.Values(slices.Sorted(maps.Keys(b.library.hooks))), name.scope.file.visible("let"))
+		b.unknown(name, "function", slices.Values(slices.Sorted(maps.Keys(b.library.hooks))), name.scope.file.visible("let")).
+			noteUnlessSuggested("docs/hooks.md lists the functions")
 	case len(e.Args) != len(hook.Params):
 		b.fail(e.span(), "`%s` takes %s, not %d", hook.Name, diag.Count(len(hook.Params), "argument"), len(e.Args)).
 			note("its form is: %s", HookSignature(hook))

@@ -2,6 +2,8 @@ package dsl
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"rwc/dsl/syntax"
 	"rwc/mir"
@@ -71,7 +73,9 @@ func (b *builder) unbound(e bound, v *variable) {
 	if v.text[0] == '#' {
 		other = "%" + v.text[1:]
 	}
-	if twin := e.scope.find(other); twin != nil && twin.isBound() {
+	if _, err := strconv.ParseInt(v.text[1:], 0, 64); err == nil && v.text[0] == '#' {
+		p.note("a number needs no `#`: write `%s`", v.text[1:])
+	} else if twin := e.scope.find(other); twin != nil && twin.isBound() {
 		p.suggest(v.text, slices.Values([]string{other}))
 	} else if len(v.text) > len("%x") {
 		p.suggest(v.text, e.scope.known())
@@ -92,6 +96,8 @@ func (b *builder) wordValue(e bound) value {
 		b.fail(e.span(), "`%s` is a function; call it as `%[1]s(...)`", e.Text)
 	} else if d != nil {
 		b.fail(e.span(), "`%s` is a %s, not a number", e.Text, d.item.Keyword)
+	} else if _, ok := mir.ParseType("s"+e.Text[1:], b.target.PointerBits); ok && strings.ContainsAny(e.Text[:1], "if") {
+		b.fail(e.span(), "`%s` is no type of MIR; did you mean `s%s`?", e.Text, e.Text[1:])
 	} else {
 		b.unknown(e, "name", e.scope.file.visible("let"), e.scope.file.visible("set"))
 	}

@@ -50,8 +50,9 @@ func newFile(at location, text string) *file {
 		if slices.Contains(Passes(), Pass(name.Value)) {
 			f.pass = Pass(name.Value)
 		} else {
+			names := spellings(Passes(), func(p Pass) string { return string(p) })
 			f.passProblem = f.at(name).problem("unknown pass `%s`", name.Value).
-				suggest(name.Value, spellings(Passes(), func(p Pass) string { return string(p) }))
+				suggest(name.Value, names).noteUnlessSuggested("the passes are " + strings.Join(slices.Collect(names), ", "))
 		}
 	}
 	return f
@@ -127,12 +128,13 @@ func (f *file) report(p *problem) {
 }
 
 func (f *file) addImport(l *Library, path syntax.Name) {
-	imported, err := l.open(f.imported(strings.Trim(path.Value, `"`)))
+	name := strings.Trim(path.Value, `"`)
+	imported, err := l.open(f.imported(name))
 	if err != nil {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathError.Err
 		}
-		f.report(f.at(path).problem("cannot import %s: %v", path.Value, err))
+		f.report(f.at(path).problem("cannot import %s: %v", path.Value, err).suggest(name, l.sources.shippedNames()))
 		f.lacksImport = true
 	} else if imported != f && !slices.Contains(f.imports, imported) {
 		f.imports = append(f.imports, imported)

@@ -3,6 +3,7 @@ package dsl
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"rwc/internal/diag"
@@ -87,7 +88,10 @@ func (b *builder) checkCounts(l line, desc *mir.Desc, results, sources tally) bo
 	default:
 		return true
 	}
-	b.fail(bound{l.Opcode, l.scope}.span(), "%s %s", desc.Name, wrong).note("its form is: %s", Signature(desc))
+	p := b.fail(bound{l.Opcode, l.scope}.span(), "%s %s", desc.Name, wrong).note("its form is: %s", Signature(desc))
+	if condition := b.target.Condition(); desc.NumDefs == 0 && results.n > 0 && slices.Contains(desc.ImplicitDefs, condition) {
+		p.note("it sets $%s unnamed, and the next line that reads that register gets it from here", b.target.PhysRegName(condition))
+	}
 	return false
 }
 

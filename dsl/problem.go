@@ -43,6 +43,8 @@ type problem struct {
 	notes      []remark
 	misspelt   string
 	candidates []iter.Seq[string]
+	// lastResort is a note for when no candidate is near.
+	lastResort string
 }
 
 // remark is a note, with a place or without.
@@ -67,10 +69,17 @@ func (p *problem) suggest(misspelt string, candidates ...iter.Seq[string]) *prob
 	return p
 }
 
+func (p *problem) noteUnlessSuggested(message string) *problem {
+	p.lastResort = message
+	return p
+}
+
 func (p *problem) render() *diag.Error {
 	e := p.diagnostic(p.message)
 	if near := nearest(p.misspelt, p.candidates); near != "" {
 		e.Message += "; did you mean `" + near + "`?"
+	} else if p.lastResort != "" {
+		e.WithNote("%s", p.lastResort)
 	}
 	for _, note := range p.notes {
 		if note.file == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -132,6 +133,15 @@ func (s *Sources) shippedAt(name string) ([]location, error) {
 		return nil, fmt.Errorf("%s: no such file or folder, on disk or among the shipped rules", name)
 	}
 	return found, nil
+}
+
+// shippedNames yields the name of every shipped file.
+func (s *Sources) shippedNames() iter.Seq[string] {
+	var all []location
+	if s.Shipped != nil {
+		all, _ = s.shippedAt(ShippedPrefix) // with none, there is nothing to suggest
+	}
+	return spellings(all, func(l location) string { return l.name })
 }
 
 // at lists the files that one RULES argument stands for.

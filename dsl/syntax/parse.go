@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -96,7 +97,9 @@ func (it *Item) Parse() (Declaration, *Error) {
 	lex, _ := lexer.Upgrade(&feed{file: it.file, tokens: it.tokens}) // a feed never fails
 	parsed, err := parser().ParseFromLexer(lex)
 	if err != nil {
-		return nil, it.explain(err)
+		mistake := it.explain(err)
+		mistake.Note = cmp.Or(mistake.Note, it.advice(mistake))
+		return nil, mistake
 	}
 	return parsed.Declaration, nil
 }
