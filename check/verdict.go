@@ -42,7 +42,9 @@ type Result struct {
 	// Lengths are likewise those of its lists.
 	Lengths []int `json:"lengths,omitempty"`
 	// Rewrites counts the rule's rewrites in functions that ran alike before and after.
-	Rewrites       int             `json:"rewrites,omitempty"`
+	Rewrites int `json:"rewrites,omitempty"`
+	// OnlyUniform says that a bank table was spared values that differ between lanes.
+	OnlyUniform    bool            `json:"onlyUniform,omitempty"`
 	Counterexample *Counterexample `json:"counterexample,omitempty"`
 }
 
@@ -71,6 +73,9 @@ func (r *Result) Detail() string {
 	default:
 		parts = append(parts, fmt.Sprintf("%s (%d more can never fire)", count(r.Covered, "expansion"), rest))
 	}
+	if r.OnlyUniform {
+		parts = append(parts, "trusting that what `first_lane` reads is the same in all lanes")
+	}
 	if len(r.Types) > 0 {
 		parts = append(parts, "with types among "+strings.Join(r.Types, " "))
 	}
@@ -98,6 +103,8 @@ type Counterexample struct {
 	What     string `json:"what"`
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
+	// Opaque names what ran with made-up results; if they are what differs, the rule may be right.
+	Opaque []string `json:"opaque,omitempty"`
 	// MIR is a file on which the rule goes wrong. Only the fuzzer makes one.
 	MIR string `json:"mir,omitempty"`
 }
@@ -117,7 +124,11 @@ func (c *Counterexample) Lines() []string {
 	for _, input := range c.Inputs {
 		lines = append(lines, fmt.Sprintf("  %s = %s", input.Name, input.Value))
 	}
-	return append(lines, c.What+" differs", "  expected "+c.Expected, "  actual   "+c.Actual)
+	lines = append(lines, c.What+" differs", "  expected "+c.Expected, "  actual   "+c.Actual)
+	if len(c.Opaque) > 0 {
+		lines = append(lines, "assuming nothing of "+strings.Join(c.Opaque, ", "))
+	}
+	return lines
 }
 
 // Function is the last function's body in the MIR, if there is any.

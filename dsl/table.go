@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"slices"
 	"strings"
 
 	"rwc/mir"
@@ -23,6 +24,13 @@ func (t *Table) CoversIntrinsic(name string) bool {
 		}
 	}
 	return false
+}
+
+// TrustsUniform reports whether some row trusts the program to give all lanes one value.
+func (t *Table) TrustsUniform() bool {
+	return slices.ContainsFunc(t.Rows, func(row *BankRow) bool {
+		return slices.ContainsFunc(row.Cells, func(cell Cell) bool { return cell.Repair == ByFirstLane })
+	})
 }
 
 // BankRow gives a bank to each register operand of an instruction.

@@ -64,6 +64,8 @@ type Meaning struct {
 	// Opaque names an operation that has no meaning of its own. Its outputs are
 	// uninterpreted functions of its inputs.
 	Opaque string
+	// Inexact names a modifier of this instruction that has no meaning, though its opcode has one.
+	Inexact string
 	// Visible says that the outside sees this happen, with the values in Shown:
 	// it is a return, or an opaque instruction that may store or have other effects.
 	Visible bool

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"slices"
 
 	"rwc/mir"
@@ -12,8 +13,8 @@ import (
 // those of its virtual results, by operand.
 func (m *machine) execute(in *mir.Instr, operands []Value) []Value {
 	meaning := m.Processor.Meaning(m.Func, in)
-	if meaning.Opaque != "" && !slices.Contains(m.Opaque, meaning.Opaque) {
-		m.Opaque = append(m.Opaque, meaning.Opaque)
+	if name := cmp.Or(meaning.Opaque, meaning.Inexact); name != "" && !slices.Contains(m.Opaque, name) {
+		m.Opaque = append(m.Opaque, name)
 	}
 	if meaning.Visible || meaning.Returns || meaning.OnEntry != nil || meaning.Opaque != "" && m.Processor.Describe(in.Op).Is(mir.Terminator) {
 		m.giveUp("%s has effects that the prover does not model", m.Processor.OpcodeName(in.Op))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rwc/check/interp"
+	"rwc/mir"
 	"rwc/term"
 )
 
@@ -92,7 +93,15 @@ func (c *comparison) counterexample(found *inputs, limit int) *Difference {
 			c.difference.Opaque = append(c.difference.Opaque, name)
 		}
 	}
+	for _, f := range [...]*mir.Function{c.first, c.second} {
+		for in := range f.Instrs() {
+			if name := c.processor.Meaning(f, in).Inexact; name != "" {
+				c.difference.Opaque = append(c.difference.Opaque, name)
+			}
+		}
+	}
 	slices.Sort(c.difference.Opaque)
+	c.difference.Opaque = slices.Compact(c.difference.Opaque)
 	return c.difference
 }
 

@@ -47,7 +47,7 @@ func (f *failure) counterexample() *check.Counterexample {
 	d := f.difference()
 	c := &check.Counterexample{
 		Expansion: f.blamed.Label, Processor: check.Flags(f.processor),
-		What: d.Place, Expected: d.Expected, Actual: d.Actual,
+		What: d.Place, Expected: d.Expected, Actual: d.Actual, Opaque: d.Opaque,
 	}
 	if d.Lane != equiv.NoLane {
 		c.What += fmt.Sprintf(" in lane %d", d.Lane)

@@ -94,7 +94,7 @@ func (t *tally) result(ctx context.Context, rule *dsl.Rule, outOfTime bool) chec
 	}
 	switch result.Verdict = check.Untested; {
 	case result.Rewrites > 0:
-		result.Verdict = check.Tested
+		result.Verdict, result.OnlyUniform = check.Tested, rule.Table != nil && rule.Table.TrustsUniform()
 	case outOfTime:
 		result.Reason = "the time ran out first"
 	case rule.FalseGuard != nil && len(rule.Expansions) == 0:

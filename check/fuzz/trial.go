@@ -80,7 +80,7 @@ func (j *job) judge(t *trial, o outcome) equiv.Verdict {
 		j.tally.fail(t.blame(o, j.index))
 	case equiv.Unknown:
 		for _, fired := range o.fired {
-			j.tally.obstruct(fired.expansion.Rule, obstacle{j.index, notCompared, "it fired, but " + result.Reason})
+			j.tally.obstruct(fired.expansion.Rule, obstacle{j.index, notCompared, "it fired, but cannot be judged: " + result.Reason})
 		}
 	default:
 		ran := map[int32]bool{}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rwc/check/claim"
-	"rwc/dsl"
 	"rwc/mir"
 	"rwc/target"
 	"rwc/term"
@@ -48,17 +47,10 @@ func (b *builder) someBank(t mir.Type) mir.Bank {
 	if t == mir.Scalar(1) {
 		banks[1] = b.p.LaneMaskBank()
 	}
-	if b.promisesUniform() {
+	if b.table.TrustsUniform() {
 		return banks[0]
 	}
 	return banks[b.random.IntN(2)]
-}
-
-// promisesUniform reports whether the table trusts the program to give all lanes one value.
-func (b *builder) promisesUniform() bool {
-	return slices.ContainsFunc(b.table.Rows, func(row *dsl.BankRow) bool {
-		return slices.ContainsFunc(row.Cells, func(cell dsl.Cell) bool { return cell.Repair == dsl.ByFirstLane })
-	})
 }
 
 // wantsUniform picks whether a vector input is a copy of a scalar: mostly so if a premise compares its lanes.

@@ -108,7 +108,7 @@ func (r *replay) counterexample() *check.Counterexample {
 	if r.claim.Varies(r.claim.Fails(*goal)) {
 		c.What += fmt.Sprintf(" in lane %d", lane)
 	}
-	if slices.ContainsFunc(variablesOf(goal.Actual), func(v *term.Term) bool { return r.claim.Variables[v.Value].Kind == claim.Garbage }) {
+	if r.showsGarbage(goal.Actual, lane) {
 		c.Actual += ", for some value of bits that the replacement leaves undefined"
 	}
 	used := variablesOf(goal.When, goal.Expected, goal.Actual)
@@ -119,6 +119,26 @@ func (r *replay) counterexample() *check.Counterexample {
 		}
 	}
 	return c
+}
+
+// showsGarbage reports whether t changes, in a lane, with the bits that the replacement leaves undefined.
+func (r *replay) showsGarbage(t *term.Term, lane int) bool {
+	value := func() uint64 {
+		program := r.compile(t)
+		program.Run()
+		return program.Results[0].At(lane)
+	}
+	invert := func() {
+		for id, v := range r.claim.Variables {
+			for i := 0; v.Kind == claim.Garbage && i < len(r.waves[id].Lanes); i++ {
+				r.waves[id].Lanes[i] ^= term.Mask(v.Bits)
+			}
+		}
+	}
+	found := value()
+	invert()
+	defer invert()
+	return value() != found
 }
 
 func hex(v uint64) string { return fmt.Sprintf("%#x", v) }

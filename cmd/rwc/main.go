@@ -103,7 +103,11 @@ func rootCommand() *cli.Command {
 			proveCommand(),
 			versionCommand(),
 		},
-		Action: func(_ context.Context, c *cli.Command) error {
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "version", Usage: "print the version", Local: true}},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			if c.Bool("version") {
+				return printVersion(ctx, c)
+			}
 			if c.NArg() == 0 {
 				return errors.New("name a command; `rwc help` lists them")
 			}

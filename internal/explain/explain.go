@@ -13,12 +13,15 @@ import (
 	"rwc/dsl"
 	"rwc/mir"
 	"rwc/rewrite"
+	"rwc/target"
 )
 
 // Explanation is what became of a rule in one file.
 type Explanation struct {
-	rule   *dsl.Rule
-	file   string
+	rule *dsl.Rule
+	file string
+	// root words what the rule looks for first.
+	root   string
 	events []*event
 }
 
@@ -47,7 +50,7 @@ func Explain(rules *rwc.Rules, name string, file *mir.File, options rwc.Options)
 	if options.Passes != nil && !slices.Contains(options.Passes, rule.Pass) {
 		return nil, fmt.Errorf("%s is a %s rule, and -pass leaves that pass out", name, rule.Pass)
 	}
-	x := &Explanation{rule: rule, file: file.Module.File}
+	x := &Explanation{rule: rule, file: file.Module.File, root: rootOf(rule, rules.Library().Target())}
 	for _, f := range file.Functions {
 		own := options
 		if own.Passes == nil && !slices.Contains(rewrite.DefaultPasses(f), rule.Pass) {
@@ -67,6 +70,21 @@ func Explain(rules *rwc.Rules, name string, file *mir.File, options rwc.Options)
 		}
 	}
 	return x, nil
+}
+
+// mostRootsNamed keeps a rule for a whole family of opcodes to one line.
+const mostRootsNamed = 4
+
+func rootOf(rule *dsl.Rule, t target.Target) string {
+	var names []string
+	for _, e := range rule.Expansions {
+		names = append(names, t.Describe(e.Root().Opcode).Name)
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) == 0 || len(names) > mostRootsNamed {
+		return "instruction with the opcode of the rule's root"
+	}
+	return strings.Join(names, " or ") + ", which is the rule's root"
 }
 
 type watcher struct {
@@ -172,7 +190,7 @@ func (x *Explanation) Print(out io.Writer, all bool) error {
 		fmt.Fprintf(&text, "not shown: %d more places where only the root's opcode matches; -all shows them\n", hidden)
 	}
 	if len(x.events) == 0 {
-		fmt.Fprintf(&text, "%s: the %s pass meets no instruction with the opcode of the rule's root\n", x.file, x.rule.Pass)
+		fmt.Fprintf(&text, "%s: the %s pass meets no %s\n", x.file, x.rule.Pass, x.root)
 	}
 	fmt.Fprintf(&text, "%s (%s): fired %d, missed %d\n", x.rule.Name, x.rule.Pos, counts[fired], counts[nearMiss]+counts[farMiss])
 	_, err := io.WriteString(out, text.String())

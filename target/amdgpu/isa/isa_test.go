@@ -119,7 +119,7 @@ func TestSubtargets(t *testing.T) {
 		{"gfx1250", "", "GFX12 wave32"},
 		{"gfx900", "+wavefrontsize32", "gfx900 has no wave32 mode"},
 		{"gfx1100", "+wavefrontsize32,+wavefrontsize64", `"+wavefrontsize32,+wavefrontsize64" asks for both wave sizes`},
-		{"gfx99", "", `unknown GPU "gfx99"`},
+		{"gfx99", "", "unknown GPU \"gfx99\"; `llc -mtriple=amdgcn -mcpu=help` lists them"},
 	} {
 		s, err := NewSubtarget(c.cpu, c.features)
 		got := fmt.Sprint(err)

@@ -99,7 +99,7 @@ var (
 func NewSubtarget(cpu, features string) (*Subtarget, error) {
 	index, ok := cpuNames.Find(cpu)
 	if !ok {
-		return nil, fmt.Errorf("unknown GPU %q", cpu)
+		return nil, fmt.Errorf("unknown GPU %q; `llc -mtriple=amdgcn -mcpu=help` lists them", cpu)
 	}
 	r := record(packed.CPUs, index)
 	s := &Subtarget{latencies: packed.Ints[int](&r), Lanes: 64}

@@ -213,6 +213,7 @@ func (b *builder) saturate(v value) value {
 // IEEE mode or with denormals depends on the generation, and is left open.
 func (b *builder) scaled(v, omod value, isFloat bool) value {
 	if !isFloat || b.ieee() || b.keepsDenormals(v.Bits, outputs) {
+		b.meaning.Inexact = "the omod of " + b.name
 		return term.Apply("omod", v.Bits, v, omod)
 	}
 	power := func(n int) value { return term.Float(v.Bits, math.Ldexp(1, n)) }

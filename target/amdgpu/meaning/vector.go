@@ -115,6 +115,7 @@ func (b *builder) outputModifiers(v value) value {
 	case isFloat:
 		return term.Ite(clamp, b.saturate(v), v)
 	default:
+		b.meaning.Inexact = "the clamp of " + b.name
 		return term.Ite(clamp, term.Apply(b.name+" clamp", v.Bits, b.vars...), v)
 	}
 }
