@@ -82,8 +82,8 @@ type Premise struct {
 	Answer   *term.Term
 	// Args are one lane's values; nil for words, lists and values past 64 bits.
 	Args []*term.Term
-	// Words has the arguments that are words, at their places.
-	Words []string
+	// Given has the words and the operands. A register without a type may stand for an immediate too.
+	Given []Arg
 	Exec  *term.Term
 }
 

@@ -17,10 +17,8 @@ func valueHooks() []*Hook {
 			Params: valueParam(), Result: Int,
 			Ask: func(s Site, a []Arg) uint64 { return uint64(s.Uses(a[0].Operand, a[0].At, usesLimit)) },
 		},
-		Predicate("is_imm", "Whether x is an immediate rather than a register.",
-			func(_ Site, x Arg) bool { return x.Operand.IsImm() }),
-		Predicate("is_reg", "Whether x is a register.",
-			func(_ Site, x Arg) bool { return x.Operand.IsReg() }),
+		ofKind("is_imm", "Whether x is an immediate rather than a register.", (*mir.Operand).IsImm),
+		ofKind("is_reg", "Whether x is a register.", (*mir.Operand).IsReg),
 		Predicate("is_const", "Whether x is an immediate or a register known to hold one.",
 			func(s Site, x Arg) bool {
 				_, ok := s.Constant(x.Operand, x.At)
@@ -57,6 +55,16 @@ func Predicate(name, doc string, holds func(Site, Arg) bool) *Hook {
 		Name: name, Doc: doc, Params: valueParam(), Result: Bool,
 		Ask: func(s Site, a []Arg) uint64 { return Answer(holds(s, a[0])) },
 	}
+}
+
+// ofKind makes a hook about the kind of an operand, which is certain for a number and for a generic register.
+func ofKind(name, doc string, holds func(*mir.Operand) bool) *Hook {
+	hook := Predicate(name, doc, func(_ Site, x Arg) bool { return holds(&x.Operand) })
+	hook.Fact = func(p Premise) *term.Term {
+		x := p.Given[0].Operand
+		return term.Implies(term.Bool(x.IsImm() || TypeOf(p.Function, x) != 0), term.Eq(p.Answer, term.Bool(holds(&x))))
+	}
+	return hook
 }
 
 // knownBits makes a hook whose answer shares no bit with contrary(x).

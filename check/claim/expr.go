@@ -80,9 +80,9 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 	if isSettled && len(q.open) == 0 {
 		return term.Const(bits, hook.Ask(m.site(), q.args))
 	}
-	key, words := fmt.Sprint(hook.Name, bits), make([]string, len(q.args))
+	key := fmt.Sprint(hook.Name, bits)
 	for i, arg := range q.args {
-		key, words[i] = fmt.Sprint(key, arg.Operand, arg.Operands, arg.Word), arg.Word
+		key = fmt.Sprint(key, arg.Operand, arg.Operands, arg.Word)
 		if hook.Params[i].Kind != target.Value {
 			key += fmt.Sprint(q.values[i])
 		}
@@ -97,7 +97,7 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 		answer = m.newValue(Answer, hook.Name, bits, false).Term()
 	}
 	if m.answers[key] = answer; hook.Fact != nil {
-		fact := hook.Fact(target.Premise{Processor: m.Processor, Function: m.Func, Answer: answer, Args: q.values, Words: words, Exec: m.exec()})
+		fact := hook.Fact(target.Premise{Processor: m.Processor, Function: m.Func, Answer: answer, Args: q.values, Given: q.args, Exec: m.exec()})
 		if m.Varies(fact) {
 			fact = term.Implies(m.active(), fact)
 		}

@@ -37,14 +37,16 @@ func (m *machine) load(in *mir.Instr, accesses []target.Access) (values []*term.
 	if len(m.stores) > 0 {
 		m.giveUp("the prover does not model a load after a store")
 	}
-	m.assumeAligned(in, accesses[0])
+	m.assumeValidAccess(in, accesses[0])
 	m.loads = append(m.loads, accesses)
 	// A load that stands for the pattern's has only to have its address, which is far easier to prove.
 	standsIn := m.side == &m.replacement && areAlike(m.pattern.loads, m.loads)
 	earlier := m.memory
 	for i := range accesses {
 		access := &accesses[i]
-		if standsIn {
+		if access.Memory == target.Hidden {
+			access.Value = term.Apply("hidden memory", access.Bits, access.Address)
+		} else if standsIn {
 			matched := m.pattern.loads[0][i]
 			m.aim("the address of the load", m.whenMade(matched, *access), matched.Address, access.Address)
 			access.Value = matched.Value
@@ -74,15 +76,21 @@ func (m *machine) loadBytes(access target.Access, earlier []loadedByte) *term.Te
 
 func (m *machine) store(in *mir.Instr, accesses []target.Access) {
 	if len(accesses) > 0 {
-		m.assumeAligned(in, accesses[0])
+		m.assumeValidAccess(in, accesses[0])
 		m.stores = append(m.stores, accesses)
 	}
 }
 
-// assumeAligned believes a matched instruction's memory operand.
-func (m *machine) assumeAligned(in *mir.Instr, first target.Access) {
-	if m.side == &m.pattern && len(in.Mem) == 1 {
-		m.assume(term.Eq(term.And(first.Address, term.Const(64, in.Mem[0].BaseAlign-1)), term.Const(64, 0)))
+// assumeValidAccess believes a matched instruction's memory operand. As in LLVM IR, a
+// generic access does not run past the end of its address space.
+func (m *machine) assumeValidAccess(in *mir.Instr, first target.Access) {
+	if m.side != &m.pattern || len(in.Mem) != 1 {
+		return
+	}
+	at, mem := first.Address, &in.Mem[0]
+	m.assume(term.Eq(term.And(at, at.Like(mem.BaseAlign-1)), at.Like(0)))
+	if m.Processor.Describe(in.Op).Is(mir.Generic) {
+		m.assume(term.ULe(at, at.Like(term.Mask(min(64, m.Processor.PointerBits(mem.AddrSpace)))-mem.Bytes()+1)))
 	}
 }
 

@@ -16,6 +16,10 @@ import (
 // the engine makes sure that they amount to, and gives the names their values.
 func (m *machine) runPattern() {
 	flag := m.Processor.Condition()
+	if m.Expansion.Rule.Pass == dsl.RegBank {
+		// llc skips code that reads a lane while none is active, and it is this pass that adds such reads.
+		m.assume(term.NonZero(m.exec()))
+	}
 	for i := range m.Lines {
 		line := &m.Lines[i]
 		delete(m.written, flag)
@@ -61,8 +65,10 @@ func (m *machine) matchedOperand(line *sketch.Line, j int) Value {
 	switch {
 	case hole.Kind == dsl.NumberHole, hole.Kind == dsl.LiteralHole:
 		return m.matchedNumber(line, j)
-	case hole.Kind == dsl.ExactHole, o.Kind == mir.PredicateKind:
+	case hole.Kind == dsl.ExactHole:
 		return exactValue(o)
+	case o.Kind == mir.PredicateKind:
+		m.Inputs[o] = exactValue(o)
 	case m.valueOf(whole) != nil:
 	case line.Roles[j] == sketch.Field:
 		m.Inputs[whole] = Value{m.newField(line, j)}

@@ -98,6 +98,8 @@ func reduce(t *term.Term) *term.Term {
 	switch {
 	case a == b && (t.Op == term.OpAnd || t.Op == term.OpOr):
 		return a
+	case t.Op == term.OpOr && a.Op == term.OpAnd && b.Op == term.OpAnd:
+		return cmp.Or(rejoined(a, b), rejoined(b, a), t)
 	case a == b && t.Op == term.OpEq:
 		return term.Bool(true)
 	case a == b && (t.Op == term.OpXor || t.Op == term.OpSub):
@@ -139,6 +141,18 @@ func withoutFactor(x, factor *term.Term) *term.Term {
 		return term.Ite(term.Sign(power), term.Neg(shifted), shifted)
 	}
 	return shifted
+}
+
+// rejoined is x if a is x & mask and b is x & ~mask, and otherwise nil.
+func rejoined(a, b *term.Term) *term.Term {
+	for i, x := range a.Args {
+		for j, y := range b.Args {
+			if other := b.Args[1-j]; x == y && other.Op == term.OpNot && other.Args[0] == a.Args[1-i] {
+				return x
+			}
+		}
+	}
+	return nil
 }
 
 func offsetOf(t *term.Term) (base *term.Term, offset uint64) {

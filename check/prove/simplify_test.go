@@ -16,7 +16,10 @@ func randomTerm(random *rand.Rand, bits, depth int) *term.Term {
 		return term.Var(bits, random.IntN(2))
 	}
 	equal := func(a, b *term.Term) *term.Term { return term.ZExt(term.Eq(a, b), bits) }
-	operations := [...]func(a, b *term.Term) *term.Term{term.Add, term.Add, term.Sub, term.Mul, term.MulHi, term.And, term.Or, term.Xor, equal}
+	split := func(a, b *term.Term) *term.Term {
+		return term.Or(term.And(a, b), term.And(term.Not(b), randomTerm(random, bits, 0)))
+	}
+	operations := [...]func(a, b *term.Term) *term.Term{term.Add, term.Add, term.Sub, term.Mul, term.MulHi, term.And, term.Or, term.Xor, equal, split}
 	return operations[random.IntN(len(operations))](randomTerm(random, bits, depth-1), randomTerm(random, bits, depth-1))
 }
 

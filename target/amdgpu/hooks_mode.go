@@ -29,7 +29,7 @@ func modeHook(state string, on bool) *target.Hook {
 			return target.Answer(meaning.Mode(f, a[0].Word) == on && entry != nil && s.Unchanged(isa.Mode, entry, s.Root()))
 		},
 		Fact: func(p target.Premise) *term.Term {
-			return term.Implies(p.Answer, term.Bool(meaning.Mode(p.Function, p.Words[0]) == on))
+			return term.Implies(p.Answer, term.Bool(meaning.Mode(p.Function, p.Given[0].Word) == on))
 		},
 	}
 }

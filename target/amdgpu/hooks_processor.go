@@ -84,7 +84,7 @@ func (p *processor) inlineConstants(format isa.Format) (constants []int64) {
 // offsetFact is offsetFits as a term: the field's range, in which some GPUs
 // take only the negative offsets that are multiples of four.
 func offsetFact(p target.Premise) *term.Term {
-	op, ok := isa.Opcode(p.Words[0])
+	op, ok := isa.Opcode(p.Given[0].Word)
 	if !ok || isa.Describe(op).Index("offset") < 0 {
 		return term.Not(p.Answer)
 	}
