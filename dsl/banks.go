@@ -94,11 +94,15 @@ func (b *builder) buildRow(row *BankRow, written *syntax.BankRow, table *Table) 
 	}
 }
 
-// checkCellCount finds a row that has more cells than the opcode has operands.
+// checkCellCount finds a row that has more cells than the opcode has operands, or fewer than it has registers.
 func (b *builder) checkCellCount(row *BankRow, at span, desc *mir.Desc) {
 	singles := slices.DeleteFunc(slices.Clone(row.Cells), func(c Cell) bool { return c.Repeats })
 	if !desc.Is(mir.Variadic) && (len(singles) > len(desc.Operands) || row.NumResults > desc.NumDefs) {
 		b.fail(at, "this row has too many cells for %s", desc.Name).note("its form is: %s", Signature(desc))
+	}
+	typed := slices.DeleteFunc(slices.Clone(desc.Operands), func(o mir.OperandDesc) bool { return o.TypeIndex < 0 })
+	if desc.Is(mir.Generic) && len(singles) == len(row.Cells) && len(singles) < len(typed) {
+		b.fail(at, "this row has too few cells for %s", desc.Name).note("its form is: %s", Signature(desc))
 	}
 }
 

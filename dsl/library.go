@@ -210,7 +210,11 @@ func (l *Library) claimName(f *file, name syntax.Name) []*problem {
 		l.rules[name.Value] = f.at(name)
 		return nil
 	}
-	return []*problem{f.at(name).problem("there is already a rule named `%s`", name.Value).noteAt(first, "the first is here")}
+	clash := f.at(name).problem("there is already a rule named `%s`", name.Value).noteAt(first, "the first is here")
+	if f.shipped != first.file.shipped {
+		clash.note("give yours another name; -disable=%s then leaves the shipped one out", name.Value)
+	}
+	return []*problem{clash}
 }
 
 func inParallel[T any](jobs []T, do func(T)) {

@@ -37,8 +37,9 @@ type kind uint8
 const (
 	fired kind = iota
 	nearMiss
-	farMiss // nothing but the root's opcode matched
-	dropped // the rule went on to rewrite the instruction
+	farMiss   // nothing but the root's opcode matched
+	unreached // an earlier pass gave up on the function
+	dropped   // the rule went on to rewrite the instruction
 )
 
 // Explain runs the rules over file, which it changes, and follows the one called name.
@@ -58,11 +59,16 @@ func Explain(rules *rwc.Rules, name string, file *mir.File, options rwc.Options)
 		}
 		w := watcher{x, f, map[*mir.Instr]*event{}}
 		rewriter := rules.Engine().NewRewriter(rewrite.Options{
-			Partial:   true,
+			// A lowering rule is followed past what no rule covers; a later pass would not run at all.
+			Partial:   rule.Pass.Lowers(),
 			Probe:     &rewrite.Probe{Rule: rule, OnMiss: w.missed},
 			OnRewrite: w.rewritten,
 		})
-		if err := rules.ApplyWith(rewriter, f, own); err != nil {
+		err := rules.ApplyWith(rewriter, f, own)
+		if unfinished, ok := errors.AsType[*rewrite.Unfinished](err); ok {
+			text := fmt.Sprintf("the %s pass, which this rule belongs to, is not reached: %v\n", rule.Pass, unfinished)
+			x.events = append(x.events, &event{line: unfinished.Line, order: len(x.events), kind: unreached, text: text})
+		} else if err != nil {
 			if _, loops := errors.AsType[*rewrite.Loop](err); loops {
 				err = fmt.Errorf("%s: %w", x.file, err)
 			}
