@@ -24,6 +24,7 @@ func (r *Rewriter) rewriteAt(root *mir.Instr) *Rewrite {
 			}
 			return r.carryOut()
 		}
+		r.wasRefused = r.wasRefused || refusal.Cause != NoMatch
 		if r.OnRefusal != nil {
 			refusal.Variant, refusal.Root, refusal.Binding = v, root, &r.binding
 			r.OnRefusal(refusal)

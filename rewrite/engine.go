@@ -99,6 +99,9 @@ type Rewriter struct {
 	plan       plan
 	loops      loopGuard
 	work       []*mir.Instr
+	sweep      sweep
+	// wasRefused is set when rewriteAt meets a pattern that matches but cannot fire.
+	wasRefused bool
 }
 
 // Options adjust a Rewriter. What the callbacks get is valid only during the call.

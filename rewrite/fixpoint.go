@@ -1,9 +1,7 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"rwc/dsl"
 	"rwc/mir"
@@ -17,131 +15,117 @@ func (r *Rewriter) runToFixedPoint(passes []dsl.Pass) error {
 		if err := r.use(passes[i%len(passes)]); err != nil {
 			return err
 		}
-		for quiet++; ; quiet = 1 {
-			before := r.loops.rewrites
-			if err := r.sweep(); err != nil {
-				return err
-			}
-			if r.loops.rewrites == before {
-				break
-			}
+		before := r.loops.rewrites
+		if err := r.settlePass(); err != nil {
+			return err
+		}
+		if quiet++; r.loops.rewrites > before {
+			quiet = 1
 		}
 	}
 	return nil
 }
 
-// sweep visits every instruction in order. What a rewrite adds or may have
-// enabled above it is visited at once, so that few sweeps are needed.
-func (r *Rewriter) sweep() error {
-	work := r.work[:0]
-	for _, b := range slices.Backward(r.flow.Func.Blocks) {
+// sweep is one visit of a list of instructions, in order.
+type sweep struct {
+	// revisits says to go back at once to what a rewrite may have enabled above it.
+	revisits bool
+	// refused are the instructions at which a pattern matched but did not fire.
+	refused []*mir.Instr
+	// inOrder says that no rewrite changed the definition of a value already matched.
+	inOrder bool
+}
+
+// settlePass sweeps until nothing fires. The first sweep meets definitions before
+// their uses, so it leaves no pattern newly matching behind it: only what was
+// refused, for a reader that has gone since, needs a second look.
+func (r *Rewriter) settlePass() error {
+	s := &r.sweep
+	*s = sweep{refused: s.refused[:0], inOrder: r.flow.InSSA()}
+	for r.queueAll(); ; {
+		before := r.loops.rewrites
+		if err := r.drain(); err != nil || r.loops.rewrites == before {
+			return err
+		}
+		if s.inOrder {
+			r.work = append(r.work, s.refused...)
+			slices.Reverse(r.work)
+		} else {
+			r.queueAll()
+		}
+		*s = sweep{revisits: true, refused: s.refused[:0]}
+	}
+}
+
+// queueAll fills the worklist, which is taken from its end.
+func (r *Rewriter) queueAll() {
+	f := r.flow.Func
+	r.work = r.work[:0]
+	for _, b := range slices.Backward(blocksInOrder(f)) {
 		for in := b.Last; in != nil; in = in.Prev {
-			if r.mayMatch(in) {
-				work = append(work, in)
-			}
+			r.queue(in)
 		}
 	}
-	for len(work) > 0 {
-		in := work[len(work)-1]
-		work = work[:len(work)-1]
-		if in.Block == nil {
+}
+
+// blocksInOrder puts each block after those that dominate it, and the unreachable ones last.
+func blocksInOrder(f *mir.Function) []*mir.Block {
+	if len(f.Blocks) == 1 {
+		return f.Blocks
+	}
+	if reached := f.ReversePostOrder(); len(reached) == len(f.Blocks) {
+		return reached
+	}
+	return slices.Concat(f.ReversePostOrder(), slices.DeleteFunc(slices.Clone(f.Blocks), f.Reachable))
+}
+
+func (r *Rewriter) queue(in *mir.Instr) {
+	if in != nil && r.triesRulesAt(in.Op) && !in.IsPHI() && !in.IsDebug() {
+		r.work = append(r.work, in)
+	}
+}
+
+func (r *Rewriter) drain() error {
+	for s := &r.sweep; len(r.work) > 0; {
+		in := r.work[len(r.work)-1]
+		if r.work = r.work[:len(r.work)-1]; in.Block == nil {
 			continue
 		}
+		r.wasRefused = false
 		done := r.rewriteAt(in)
 		if done == nil {
+			if r.wasRefused {
+				s.refused = append(s.refused, in)
+			}
 			continue
 		}
 		if err := r.loops.record(done); err != nil {
 			return err
 		}
-		work = r.appendAffected(work, done)
+		s.inOrder = s.inOrder && (len(r.plan.replaced) == 1 || r.plan.position == in)
+		if s.revisits {
+			r.queueRelieved(done)
+		}
+		for _, added := range slices.Backward(done.Added) {
+			r.queue(added)
+		}
 	}
-	r.work = work
 	return nil
 }
 
-func (r *Rewriter) mayMatch(in *mir.Instr) bool {
-	return r.triesRulesAt(in.Op) && !in.IsPHI() && !in.IsDebug()
-}
-
-// appendAffected adds the new instructions, and those around a value that has lost a reader.
-func (r *Rewriter) appendAffected(work []*mir.Instr, done *Rewrite) []*mir.Instr {
+// queueRelieved queues the instructions around each value that has lost a reader.
+func (r *Rewriter) queueRelieved(done *Rewrite) {
 	f := r.flow.Func
-	add := func(in *mir.Instr) {
-		if in != nil && in.Block != nil && r.mayMatch(in) {
-			work = append(work, in)
-		}
-	}
 	for _, in := range done.Removed {
 		for _, o := range in.Operands {
 			if o.IsVirtual() && !o.IsDef() && f.NumUses(o.Reg) <= 1 {
 				for user := range f.Users(o.Reg) {
 					if !slices.Contains(done.Added, user) {
-						add(user)
+						r.queue(user)
 					}
 				}
-				add(f.Def(o.Reg))
+				r.queue(f.Def(o.Reg))
 			}
 		}
 	}
-	for _, in := range slices.Backward(done.Added) {
-		add(in)
-	}
-	return work
-}
-
-// The limits past which rules are taken to loop.
-const (
-	// MaxRewriteDepth is how often what replaced an instruction may be replaced in turn.
-	MaxRewriteDepth = 1000
-	// MaxRewritesPerInstr bounds the rewrites of a function by its original size.
-	MaxRewritesPerInstr = 100
-)
-
-// loopGuard ends a rewrite loop. An instruction's Mark is the number of rewrites that led to it.
-type loopGuard struct {
-	function         string
-	rewrites, budget int
-	// suspects fired in the second half of the way to a limit.
-	suspects []*dsl.Rule
-}
-
-func (g *loopGuard) start(f *mir.Function) {
-	*g = loopGuard{function: f.Name, budget: 2 * MaxRewriteDepth}
-	for _, b := range f.Blocks {
-		for in := b.First; in != nil; in = in.Next {
-			in.Mark = 0
-			g.budget += MaxRewritesPerInstr
-		}
-	}
-}
-
-func (g *loopGuard) record(done *Rewrite) error {
-	g.rewrites++
-	depth := done.Root.Mark + 1
-	for _, in := range done.Added {
-		in.Mark = depth
-	}
-	if rule := done.Expansion.Rule; (depth > MaxRewriteDepth/2 || g.rewrites > g.budget/2) && !slices.Contains(g.suspects, rule) {
-		g.suspects = append(g.suspects, rule)
-	}
-	if depth > MaxRewriteDepth || g.rewrites > g.budget {
-		return &Loop{Function: g.function, Line: int(done.Root.Line), Rules: g.suspects}
-	}
-	return nil
-}
-
-// Loop reports rules that keep rewriting each other's output.
-type Loop struct {
-	Function string
-	Line     int
-	Rules    []*dsl.Rule
-}
-
-func (l *Loop) Error() string {
-	names := make([]string, len(l.Rules))
-	for i, rule := range l.Rules {
-		names[i] = fmt.Sprintf("%s (%s)", rule.Name, rule.Pos)
-	}
-	return fmt.Sprintf("rewrite loop in %s: these rules never stop firing: %s", l.Function, strings.Join(names, ", "))
 }

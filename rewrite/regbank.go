@@ -29,8 +29,7 @@ func (r *Rewriter) assignBanks() (*mir.Instr, error) {
 	if f.Props&(mir.RegBankSelected|mir.Selected|mir.FailedISel) != 0 {
 		return nil, nil
 	}
-	unreachable := slices.DeleteFunc(slices.Clone(f.Blocks), f.Reachable)
-	for _, block := range slices.Concat(f.ReversePostOrder(), unreachable) {
+	for _, block := range blocksInOrder(f) {
 		r.work = slices.AppendSeq(r.work[:0], block.Instrs())
 		for _, in := range r.work {
 			if in.Block != nil && !in.IsDebug() && !b.visit(in) && !r.Partial {

@@ -1,0 +1,66 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rwc/dsl"
+	"rwc/mir"
+)
+
+// The limits past which rules are taken to loop.
+const (
+	// MaxRewriteDepth is how often what replaced an instruction may be replaced in turn.
+	MaxRewriteDepth = 1000
+	// MaxRewritesPerInstr bounds the rewrites of a function by its original size.
+	MaxRewritesPerInstr = 100
+)
+
+// loopGuard ends a rewrite loop. An instruction's Mark is the number of rewrites that led to it.
+type loopGuard struct {
+	function         string
+	rewrites, budget int
+	// suspects fired in the second half of the way to a limit.
+	suspects []*dsl.Rule
+}
+
+func (g *loopGuard) start(f *mir.Function) {
+	*g = loopGuard{function: f.Name, budget: 2 * MaxRewriteDepth}
+	for _, b := range f.Blocks {
+		for in := b.First; in != nil; in = in.Next {
+			in.Mark = 0
+			g.budget += MaxRewritesPerInstr
+		}
+	}
+}
+
+func (g *loopGuard) record(done *Rewrite) error {
+	g.rewrites++
+	depth := done.Root.Mark + 1
+	for _, in := range done.Added {
+		in.Mark = depth
+	}
+	if rule := done.Expansion.Rule; (depth > MaxRewriteDepth/2 || g.rewrites > g.budget/2) && !slices.Contains(g.suspects, rule) {
+		g.suspects = append(g.suspects, rule)
+	}
+	if depth > MaxRewriteDepth || g.rewrites > g.budget {
+		return &Loop{Function: g.function, Line: int(done.Root.Line), Rules: g.suspects}
+	}
+	return nil
+}
+
+// Loop reports rules that keep rewriting each other's output.
+type Loop struct {
+	Function string
+	Line     int
+	Rules    []*dsl.Rule
+}
+
+func (l *Loop) Error() string {
+	names := make([]string, len(l.Rules))
+	for i, rule := range l.Rules {
+		names[i] = fmt.Sprintf("%s (%s)", rule.Name, rule.Pos)
+	}
+	return fmt.Sprintf("rewrite loop in %s: these rules never stop firing: %s", l.Function, strings.Join(names, ", "))
+}
