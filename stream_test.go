@@ -8,6 +8,7 @@ import (
 
 	"rwc"
 	"rwc/corpus"
+	"rwc/dsl"
 	"rwc/target"
 )
 
@@ -70,5 +71,33 @@ func TestProcessorFor(t *testing.T) {
 		if diff := cmp.Diff(c.want, p.Spec()); diff != "" {
 			t.Errorf("%v on\n%s(-want +got):\n%s", c.flags, c.before, diff)
 		}
+	}
+}
+
+// A second run finds nothing left to do, though the first revisits only what it must.
+func TestApplyReachesAFixedPoint(t *testing.T) {
+	rules, err := rwc.LoadRules()
+	if err != nil {
+		t.Fatal(err)
+	}
+	options, rewritten := rwc.Options{Passes: []dsl.Pass{dsl.Peephole, dsl.Combine}}, 0
+	for _, source := range corpus.Shipped() {
+		for _, f := range parse(t, source.Name, source.Text).Functions {
+			var bodies [3]string
+			for i := range bodies {
+				if bodies[i] = f.Body(); rules.Apply(f, options) != nil {
+					t.Fatalf("%s: %s fails", source.Name, f.Name)
+				}
+			}
+			if bodies[1] != bodies[0] {
+				rewritten++
+			}
+			if diff := cmp.Diff(bodies[1], bodies[2]); diff != "" {
+				t.Errorf("%s: a second run changes %s:\n%s", source.Name, f.Name, diff)
+			}
+		}
+	}
+	if rewritten == 0 {
+		t.Error("nothing in the corpus was rewritten")
 	}
 }

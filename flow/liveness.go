@@ -1,49 +1,43 @@
 package flow
 
 import (
-	"iter"
 	"slices"
 
 	"rwc/mir"
 )
 
-// Readers yields the instructions of b, starting with from, that may read what
-// place holds there. If the value may also be read after b, nil comes last.
-func (fl *Flow) Readers(place mir.Operand, b *mir.Block, from *mir.Instr) iter.Seq[*mir.Instr] {
-	return func(yield func(*mir.Instr) bool) {
-		for next := from; ; {
-			in, access := fl.NextAccess(place, next)
-			if in == nil {
-				break
-			}
-			if access&Reads != 0 && !yield(in) {
-				return
-			}
-			// A write under another EXEC leaves the old value in some lanes.
-			if access&Kills != 0 && (!fl.IsPerLane(place.Reg) || fl.SameExec(from, in)) {
-				return
-			}
-			next = in.Next
+// FindReader returns the first wanted one among the instructions of b, starting with
+// from, that may read what place holds there. If the value may also be read
+// after b, the last of them is nil.
+func (fl *Flow) FindReader(place mir.Operand, b *mir.Block, from *mir.Instr, wanted func(*mir.Instr) bool) (*mir.Instr, bool) {
+	for next := from; ; {
+		in, access := fl.NextAccess(place, next)
+		if in == nil {
+			return nil, fl.liveOut(place.Reg, b) && wanted(nil)
 		}
-		if fl.liveOut(place.Reg, b) {
-			yield(nil)
+		if access&Reads != 0 && wanted(in) {
+			return in, true
 		}
+		// A write under another EXEC leaves the old value in some lanes.
+		if access&Kills != 0 && (!fl.IsPerLane(place.Reg) || fl.SameExec(from, in)) {
+			return nil, false
+		}
+		next = in.Next
 	}
 }
 
-// ResultReaders yields the readers of def's operand result as Readers does,
-// but from every block if the register has no other definition.
-func (fl *Flow) ResultReaders(def *mir.Instr, result mir.Operand) iter.Seq[*mir.Instr] {
+// FindResultReader is FindReader for def's operand result. It looks in every
+// block if the register has no other definition.
+func (fl *Flow) FindResultReader(def *mir.Instr, result mir.Operand, wanted func(*mir.Instr) bool) (*mir.Instr, bool) {
 	if only, _ := fl.OnlyDef(result.Reg); only == nil {
-		return fl.Readers(result, def.Block, def.Next)
+		return fl.FindReader(result, def.Block, def.Next, wanted)
 	}
-	return func(yield func(*mir.Instr) bool) {
-		for user := range fl.Func.Users(result.Reg) {
-			if !user.IsDebug() && !yield(user) {
-				return
-			}
+	for user := range fl.Func.Users(result.Reg) {
+		if !user.IsDebug() && wanted(user) {
+			return user, true
 		}
 	}
+	return nil, false
 }
 
 // NextPartWritten returns the instruction, if any, that adds a part to the virtual
@@ -85,10 +79,8 @@ func (fl *Flow) listsLiveIn(b *mir.Block, r mir.Reg) bool {
 
 // LiveAfter reports whether the physical register r may be read after in.
 func (fl *Flow) LiveAfter(r mir.Reg, in *mir.Instr) bool {
-	for range fl.Readers(mir.Use(r), in.Block, in.Next) {
-		return true
-	}
-	return false
+	_, read := fl.FindReader(mir.Use(r), in.Block, in.Next, func(*mir.Instr) bool { return true })
+	return read
 }
 
 func (fl *Flow) liveOut(r mir.Reg, b *mir.Block) bool {

@@ -199,9 +199,10 @@ func (fl *Flow) CountUses(v Value, user *mir.Instr, limit int) int {
 }
 
 func (fl *Flow) countReads(def *mir.Instr, value mir.Operand, limit, depth int) (n int) {
-	for reader := range fl.ResultReaders(def, value) {
-		if reader == nil || n >= limit || depth == 0 {
-			return limit
+	fl.FindResultReader(def, value, func(reader *mir.Instr) bool {
+		if reader == nil || depth == 0 {
+			n = limit
+			return true
 		}
 		for _, o := range reader.Operands {
 			if !o.IsReg() || o.IsDef() || !fl.Overlaps(o, value) {
@@ -213,6 +214,7 @@ func (fl *Flow) countReads(def *mir.Instr, value mir.Operand, limit, depth int) 
 				n++
 			}
 		}
-	}
+		return n >= limit
+	})
 	return n
 }

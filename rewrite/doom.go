@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"iter"
 	"slices"
 
 	"rwc/dsl"
@@ -24,7 +23,7 @@ func (p *plan) doomSources() {
 	for next := 0; next < len(p.doomed); next++ {
 		in := p.doomed[next]
 		for i, o := range in.Operands {
-			if !o.IsReg() || o.IsDef() || p.flow.Overlaps(o, p.exec()) {
+			if !o.IsReg() || o.IsDef() || o.IsPhysical() && p.Processor().IsInherited(o.Reg) {
 				continue
 			}
 			def := p.flow.OriginOf(flow.ValueOf(in, i)).Instr
@@ -81,24 +80,17 @@ func (p *plan) isUnused(def *mir.Instr) bool {
 	return true
 }
 
-// survivingUse finds what still needs def to write result, as survivingReader does.
+// survivingUse finds what still needs def to write result. It is nil if it lies in a later block.
 func (p *plan) survivingUse(def *mir.Instr, result mir.Operand) (*mir.Instr, bool) {
-	if reader, read := p.survivingReader(p.flow.ResultReaders(def, result)); read {
+	if reader, read := p.flow.FindResultReader(def, result, p.survives); read {
 		return reader, true
 	}
 	next := p.flow.NextPartWritten(def, result)
 	return next, next != nil
 }
 
-// survivingReader finds a reader that stays. It is nil if it lies in a later block.
-func (p *plan) survivingReader(readers iter.Seq[*mir.Instr]) (*mir.Instr, bool) {
-	for reader := range readers {
-		if reader == nil || !p.isDoomed(reader) {
-			return reader, true
-		}
-	}
-	return nil, false
-}
+// survives reports whether a reader stays, as one in a later block (nil) does.
+func (p *plan) survives(reader *mir.Instr) bool { return reader == nil || !p.isDoomed(reader) }
 
 // survivorBetween finds an instruction that stays and has one of the accesses
 // to place, from `from` up to but not including `to`.

@@ -10,9 +10,12 @@ import (
 
 // This file follows the physical registers that a rule reads without binding a name to them.
 
-// unnamedReads lists the physical registers that matched[i] reads implicitly or
+// usualUnnamedReads is room for their list on the stack.
+const usualUnnamedReads = 3
+
+// appendUnnamedReads appends the physical registers that matched[i] reads implicitly or
 // that the pattern spells out.
-func (p *plan) unnamedReads(i int) (reads []mir.Operand) {
+func (p *plan) appendUnnamedReads(reads []mir.Operand, i int) []mir.Operand {
 	m := &p.expansion.Pattern[i]
 	for _, hole := range m.Operands[m.NumDefs:] {
 		if hole.Kind == dsl.ExactHole && hole.Exact.IsReg() {
@@ -47,7 +50,7 @@ func (p *plan) writerAbove(i int, place mir.Operand) int {
 func (p *plan) readerAbove(i int, place mir.Operand) int {
 	overlaps := func(o mir.Operand) bool { return p.flow.Overlaps(o, place) }
 	for j := i - 1; j >= 0; j-- {
-		if slices.ContainsFunc(p.unnamedReads(j), overlaps) {
+		if slices.ContainsFunc(p.appendUnnamedReads(make([]mir.Operand, 0, usualUnnamedReads), j), overlaps) {
 			return j
 		}
 	}
@@ -57,7 +60,7 @@ func (p *plan) readerAbove(i int, place mir.Operand) int {
 // checkPhysicalInputs makes sure that the lines which read a register from
 // outside the pattern all find the same in it.
 func (p *plan) checkPhysicalInputs(i int) *Refusal {
-	for _, o := range p.unnamedReads(i) {
+	for _, o := range p.appendUnnamedReads(make([]mir.Operand, 0, usualUnnamedReads), i) {
 		if p.writerAbove(i, o) >= 0 {
 			continue
 		}

@@ -150,7 +150,7 @@ func (p *plan) checkClobbers() *Refusal {
 				}
 				continue
 			}
-			if reader, read := p.survivingReader(p.flow.Readers(o, p.position.Block, p.position)); read {
+			if reader, read := p.flow.FindReader(o, p.position.Block, p.position, p.survives); read {
 				return p.stillRead(o, reader)
 			}
 		}
@@ -191,16 +191,22 @@ func (p *plan) checkCondition() *Refusal {
 	if p.expansion.ConditionOut != dsl.ConditionInverted {
 		return nil
 	}
-	for reader := range p.flow.Readers(flag, p.root.Block, p.root.Next) {
-		if reader == nil {
-			return p.stillRead(flag, nil)
-		}
-		if _, ok := p.Processor().InvertReader(reader); !ok || reader.Flags&mir.Bundled != 0 {
-			return p.blame(refuse(Live, "%s cannot be inverted for", p.regName(flag)), reader)
-		}
+	reader, stuck := p.flow.FindReader(flag, p.root.Block, p.root.Next, func(reader *mir.Instr) bool {
 		p.inverted = append(p.inverted, reader)
+		return reader == nil || !p.canInvert(reader)
+	})
+	switch {
+	case !stuck:
+		return nil
+	case reader == nil:
+		return p.stillRead(flag, nil)
 	}
-	return nil
+	return p.blame(refuse(Live, "%s cannot be inverted for", p.regName(flag)), reader)
+}
+
+func (p *plan) canInvert(reader *mir.Instr) bool {
+	_, ok := p.Processor().InvertReader(reader)
+	return ok && reader.Flags&mir.Bundled == 0
 }
 
 // checkLanes: vector drafts run under the root's EXEC, as what they replace did.

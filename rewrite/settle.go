@@ -128,11 +128,14 @@ func (p *plan) merge(result mir.Operand, temp mir.RegInfo) bool {
 	return true
 }
 
+// usualTemps is room for a plan's temporaries on the stack.
+const usualTemps = 16
+
 // rename moves each temporary to its home. One without a home becomes the next
 // free virtual register.
 func (p *plan) rename(homes []mir.Operand) *Refusal {
 	f := p.Function()
-	declared := slices.Clone(f.Regs[p.firstTemp:])
+	declared := append(make([]mir.RegInfo, 0, usualTemps), f.Regs[p.firstTemp:]...)
 	f.DropRegs(p.firstTemp)
 	for d, in := range p.drafts {
 		for i, o := range in.Operands {
