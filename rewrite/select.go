@@ -14,7 +14,7 @@ import (
 // Until the end a register keeps its bank and type beside the class that it gets.
 func (r *Rewriter) selectInstructions() (stuck *mir.Instr, err error) {
 	f := r.flow.Func
-	if f.Props&mir.Selected != 0 {
+	if f.Props&(mir.Selected|mir.FailedISel) != 0 {
 		return nil, nil
 	}
 	for i := range f.Regs {
