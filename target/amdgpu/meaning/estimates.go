@@ -18,10 +18,10 @@ func (t table) estimates() {
 		}
 		return math.Copysign(0, v)
 	}))
-	t.operation("V_RSQ_F16 V_RSQ_F32 V_RSQ_F64 llvm.amdgcn.rsq", estimating("rsq", func(v float64) float64 { return 1 / math.Sqrt(v) }))
-	t.operation("V_SQRT_F16 V_SQRT_F32 V_SQRT_F64 G_FSQRT llvm.amdgcn.sqrt", estimating("sqrt", math.Sqrt))
-	t.operation("V_EXP_F16 V_EXP_F32 G_FEXP2 llvm.amdgcn.exp2", estimating("exp2", math.Exp2))
-	t.operation("V_LOG_F16 V_LOG_F32 G_FLOG2 llvm.amdgcn.log", estimating("log2", math.Log2))
+	t.operation("V_S_RSQ_F32 V_RSQ_F16 V_RSQ_F32 V_RSQ_F64 llvm.amdgcn.rsq", estimating("rsq", func(v float64) float64 { return 1 / math.Sqrt(v) }))
+	t.operation("V_S_SQRT_F32 V_SQRT_F16 V_SQRT_F32 V_SQRT_F64 G_FSQRT llvm.amdgcn.sqrt", estimating("sqrt", math.Sqrt))
+	t.operation("V_S_EXP_F32 V_EXP_F16 V_EXP_F32 G_FEXP2 llvm.amdgcn.exp2", estimating("exp2", math.Exp2))
+	t.operation("V_S_LOG_F32 V_LOG_F16 V_LOG_F32 G_FLOG2 llvm.amdgcn.log", estimating("log2", math.Log2))
 	t.operation("V_SIN_F16 V_SIN_F32 llvm.amdgcn.sin", estimating("sin", func(turns float64) float64 { return math.Sin(2 * math.Pi * turns) }))
 	t.operation("V_COS_F16 V_COS_F32 llvm.amdgcn.cos", estimating("cos", func(turns float64) float64 { return math.Cos(2 * math.Pi * turns) }))
 	t.operation("V_FREXP_MANT_F16 V_FREXP_MANT_F32 V_FREXP_MANT_F64 llvm.amdgcn.frexp.mant", estimating("mantissa", func(v float64) float64 {

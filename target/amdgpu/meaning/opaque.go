@@ -88,6 +88,10 @@ func selectedName(name string) string {
 		return "ATOMIC_FENCE"
 	case "llvm.amdgcn.s.barrier":
 		return "S_BARRIER"
+	case "llvm.amdgcn.s.barrier.signal":
+		return "S_BARRIER_SIGNAL_IMM"
+	case "llvm.amdgcn.s.barrier.wait":
+		return "S_BARRIER_WAIT"
 	}
 	return name
 }
