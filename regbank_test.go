@@ -26,7 +26,7 @@ func TestCorpusFiresEveryBankRule(t *testing.T) {
 			continue
 		}
 		for _, f := range parse(t, file.Name, file.Text).Functions {
-			if err := rules.ApplyWith(rewriter, f, rwc.Options{Passes: []dsl.Pass{dsl.RegBank}}); err != nil {
+			if err := rules.ApplyWith(rewriter, f, rwc.Options{Passes: []dsl.Pass{dsl.Divergence, dsl.RegBank}}); err != nil {
 				t.Error(err)
 			}
 		}

@@ -26,7 +26,8 @@ func DefaultPasses(f *mir.Function) []dsl.Pass {
 // until none of them fires. After an *Unfinished error f is back at its last
 // checkpoint; after any other error it must not be used.
 func (r *Rewriter) Run(f *mir.Function, p target.Processor, passes []dsl.Pass) error {
-	for len(passes) > 0 && len(f.Blocks) > 0 {
+	for all := passes; len(passes) > 0 && len(f.Blocks) > 0; {
+		r.plan.earlier = all[:len(all)-len(passes)]
 		r.flow.Reset(f, p)
 		clear(r.plan.analyses)
 		n := slices.IndexFunc(passes, dsl.Pass.Lowers)

@@ -19,6 +19,8 @@ type scope struct {
 	root      *mir.Instr
 	names     []matcher.Bound
 	analyses  map[*target.AnalysisKey]target.Analysis
+	// earlier are the passes that this run has finished.
+	earlier []dsl.Pass
 
 	args []target.Arg
 	// variable is the method value of input, made once.

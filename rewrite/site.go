@@ -1,6 +1,9 @@
 package rewrite
 
 import (
+	"slices"
+
+	"rwc/dsl"
 	"rwc/flow"
 	"rwc/mir"
 	"rwc/target"
@@ -36,6 +39,8 @@ func (s *scope) LiveAfter(r mir.Reg, in *mir.Instr) bool { return s.flow.LiveAft
 func (s *scope) Unchanged(r mir.Reg, a, b *mir.Instr) bool {
 	return s.flow.Unchanged(mir.Use(r), a, b)
 }
+
+func (s *scope) HasRun(pass string) bool { return slices.Contains(s.earlier, dsl.Pass(pass)) }
 
 func (s *scope) Analysis(key *target.AnalysisKey, build func() target.Analysis) target.Analysis {
 	analysis, ok := s.analyses[key]

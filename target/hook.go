@@ -109,6 +109,8 @@ type Site interface {
 	// Unchanged reports whether the physical register r is the same just before
 	// a and just before b, which a dominates.
 	Unchanged(r mir.Reg, a, b *mir.Instr) bool
+	// HasRun reports whether the named pass came earlier in this run of passes over the function.
+	HasRun(pass string) bool
 	// Analysis returns the value that build gave for key in this pass over this function.
 	Analysis(key *AnalysisKey, build func() Analysis) Analysis
 }

@@ -11,6 +11,11 @@ func originHooks() []*Hook {
 	return []*Hook{
 		physical,
 		{
+			Name: "has_run", Doc: "Whether that pass came earlier in this run of rwc over the function: has_run(divergence).",
+			Params: []Param{{Name: "pass", Kind: Word}}, Result: Bool,
+			Ask: func(s Site, a []Arg) uint64 { return Answer(s.HasRun(a[0].Word)) },
+		},
+		{
 			Name: "comes_from", Doc: "Whether an instruction with that opcode computes x, copies aside.",
 			Params: append(valueParam(), Param{Name: "opcode", Kind: Word}), Result: Bool,
 			Ask: func(s Site, a []Arg) uint64 { return Answer(definer(s, a[0], a[1].Word) != nil) },

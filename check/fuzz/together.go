@@ -38,11 +38,11 @@ func (j *job) testTogether(e *ensemble, s sample) {
 		return
 	}
 	// The regbank pass is right only after the divergence pass.
-	for _, stage := range [...][]dsl.Pass{{dsl.Divergence, dsl.RegBank}, {dsl.RegBank}, {dsl.Select}} {
-		if !e.tests(stage...) || !slices.Contains(rewrite.DefaultPasses(s.function), stage[0]) {
+	for _, stage := range [...][]dsl.Pass{{dsl.Divergence}, {dsl.Divergence, dsl.RegBank}, {dsl.Select}} {
+		if !e.tests(stage[len(stage)-1]) || !slices.Contains(rewrite.DefaultPasses(s.function), stage[0]) {
 			continue
 		}
-		after, finished := j.testPasses(e, s, stage[:1])
+		after, finished := j.testPasses(e, s, stage)
 		if !finished {
 			break
 		}
