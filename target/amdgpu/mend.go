@@ -10,6 +10,8 @@ import (
 	"rwc/target/amdgpu/isa"
 )
 
+var vccHigh = isa.MustReg("vcc_hi")
+
 // Mend corrects what llc 22 prints but reads back wrongly or not at all. Call it before printing.
 func Mend(f *mir.Function) {
 	for _, b := range f.Blocks {
@@ -23,30 +25,28 @@ func Mend(f *mir.Function) {
 	}
 }
 
-// widenImplicitVCC spells the opcode's own VCC operands $vcc. In wave32 llc
-// prints $vcc_lo, but its reader insists on $vcc and narrows it afterwards.
+// widenImplicitVCC spells an implicit $vcc_lo as $vcc. In wave32 llc prints the
+// one, but its reader insists on the other and narrows it afterwards.
 func widenImplicitVCC(in *mir.Instr) {
-	for _, role := range [...]mir.RegFlags{mir.Implicit, mir.Implicit | mir.Def} {
-		var narrow *mir.Operand
-		wide := false
-		for i := len(in.Operands) - 1; i >= 0 && in.Operands[i].Is(mir.Implicit); i-- {
-			if o := &in.Operands[i]; o.Flags&(mir.Implicit|mir.Def) == role {
-				if wide = wide || o.Reg == isa.VCC; o.Reg == isa.VCCLo {
-					narrow = o
-				}
-			}
-		}
-		if narrow == nil || wide || in.Op == mir.UnknownOpcode {
-			continue
-		}
-		own := isa.Describe(in.Op).ImplicitUses
-		if narrow.IsDef() {
-			own = isa.Describe(in.Op).ImplicitDefs
-		}
-		if slices.Contains(own, isa.VCC) {
-			narrow.Reg = isa.VCC
+	for i := len(in.Operands) - 1; i >= 0 && in.Operands[i].Is(mir.Implicit); i-- {
+		if o := &in.Operands[i]; o.Reg == isa.VCCLo && in.Op != mir.UnknownOpcode && mayWiden(in, *o) {
+			o.Reg = isa.VCC
 		}
 	}
+}
+
+// mayWiden is false where $vcc would claim to write or to kill a high half that stays.
+func mayWiden(in *mir.Instr, narrow mir.Operand) bool {
+	names := func(r mir.Reg) bool {
+		return slices.ContainsFunc(in.Operands, func(o mir.Operand) bool {
+			return o.Reg == r && o.Is(mir.Implicit) && o.IsDef() == narrow.IsDef()
+		})
+	}
+	own := isa.Describe(in.Op).ImplicitUses
+	if narrow.IsDef() {
+		own = isa.Describe(in.Op).ImplicitDefs
+	}
+	return !names(isa.VCC) && (slices.Contains(own, isa.VCC) || !narrow.Is(mir.Def|mir.Killed) || narrow.IsDef() && names(vccHigh))
 }
 
 // keepUserSGPRPadding records the user SGPRs that llc adds for a hardware fault of

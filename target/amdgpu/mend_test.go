@@ -9,11 +9,13 @@ import (
 	"rwc/mir"
 )
 
-func TestMendWidensOnlyTheOpcodesOwnVCC(t *testing.T) {
+func TestMendWidensVCCWhereThatClaimsNothingFalse(t *testing.T) {
 	for before, want := range map[string]string{
 		"S_CBRANCH_VCCZ %bb.0, implicit killed $vcc_lo":                    "S_CBRANCH_VCCZ %bb.0, implicit killed $vcc",
 		"V_CMP_EQ_U32_e32 0, $vgpr0, implicit-def $vcc_lo, implicit $exec": "V_CMP_EQ_U32_e32 0, $vgpr0, implicit-def $vcc, implicit $exec",
-		"S_NOP 0, implicit $vcc_lo":                                        "S_NOP 0, implicit $vcc_lo",
+		"S_NOP 0, implicit $vcc_lo":                                        "S_NOP 0, implicit $vcc",
+		"S_NOP 0, implicit killed $vcc_lo":                                 "S_NOP 0, implicit killed $vcc_lo",
+		"S_NOP 0, implicit-def $vcc_lo":                                    "S_NOP 0, implicit-def $vcc_lo",
 		"$vcc_lo = S_MOV_B32 0":                                            "$vcc_lo = S_MOV_B32 0",
 	} {
 		f, in := lastInstr(t, before)
