@@ -46,7 +46,10 @@ func (j *job) testTogether(e *ensemble, s sample) {
 		if !finished {
 			break
 		}
-		s.function = after.Clone()
+		if s.function = after.Clone(); s.file == nil && stage[0] == dsl.RegBank {
+			// An instance's banks are made up, and may need copies that cannot be selected.
+			return
+		}
 	}
 	if e.tests(dsl.Peephole, dsl.Combine) {
 		j.testPasses(e, s, []dsl.Pass{dsl.Peephole, dsl.Combine})

@@ -116,7 +116,11 @@ func (b *builder) outputModifiers(v value) value {
 		return term.Ite(clamp, b.saturate(v), v)
 	default:
 		b.meaning.Inexact = "the clamp of " + b.name
-		return term.Ite(clamp, term.Apply(b.name+" clamp", v.Bits, b.vars...), v)
+		from := b.vars
+		if strings.HasPrefix(b.name, "V_FREXP_EXP") {
+			from = []value{v} // an exponent cannot overflow, so the result holds all that a clamp could see
+		}
+		return term.Ite(clamp, term.Apply(b.name+" clamp", v.Bits, from...), v)
 	}
 }
 
