@@ -48,16 +48,14 @@ func fuzzRules(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	options := fuzz.Options{Seed: c.Uint64("seed"), Budget: c.Duration("time"), Jobs: c.Int("j")}
-	options.ProcessorFor = func(f *mir.Function) (target.Processor, error) {
-		if len(corpusPaths) == 0 {
-			// The shipped corpus is valid only for the GPUs that it names.
-			return rwc.ProcessorFor(f, target.Spec{})
-		}
-		return rwc.ProcessorFor(f, gpuSpec(c))
-	}
-	if options.Processors, err = namedProcessors(c); err != nil {
+	// The GPU flags describe the user's corpus, or else the instances: the shipped corpus names its own.
+	var corpusGPU target.Spec
+	if len(corpusPaths) > 0 {
+		corpusGPU = gpuSpec(c)
+	} else if options.Processors, err = namedProcessors(c); err != nil {
 		return err
 	}
+	options.ProcessorFor = func(f *mir.Function) (target.Processor, error) { return rwc.ProcessorFor(f, corpusGPU) }
 	if options.Corpus, err = corpus.Load(corpusPaths...); err != nil {
 		return err
 	}
