@@ -91,7 +91,8 @@ func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 func (m *machine) aimAtPhysical() {
 	p, root := m.Processor, m.Root()
 	for _, r := range slices.Sorted(maps.Keys(m.pattern.written)) {
-		isResult := m.Expansion.Provides(p, r) || slices.ContainsFunc(root.Operands[:root.NumDefs()], func(o mir.Operand) bool { return o.IsPhysical() && p.Overlaps(o.Reg, r) })
+		isResult := m.Expansion.Provides(p, r) ||
+			slices.ContainsFunc(root.Operands[:root.NumDefs()], func(o mir.Operand) bool { return o.IsPhysical() && p.Overlaps(o.Reg, r) })
 		if r == p.Condition() || r == p.Exec() || !isResult || m.written[r] == nil {
 			continue
 		}

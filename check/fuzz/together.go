@@ -46,7 +46,7 @@ func (j *job) testTogether(e *ensemble, s sample) {
 		if !finished {
 			break
 		}
-		if s.function = after.Clone(); s.file == nil && stage[0] == dsl.RegBank {
+		if s.function = after.Clone(); s.file == nil && slices.Contains(stage, dsl.RegBank) {
 			// An instance's banks are made up, and may need copies that cannot be selected.
 			return
 		}
