@@ -3,14 +3,9 @@ package output
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"io"
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
 )
 
 // Write gives path what produce writes, unless produce fails. An empty path or
@@ -22,7 +17,7 @@ func Write(path string, stdout io.Writer, produce func(io.Writer) error) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return replace(path, nil, produce)
+		return replace(path, produce)
 	case !info.Mode().IsRegular():
 		return writeDevice(path, produce)
 	}
@@ -30,31 +25,7 @@ func Write(path string, stdout io.Writer, produce func(io.Writer) error) error {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return err
 	}
-	return replace(path, info, produce)
-}
-
-// replace writes beside path and renames. old is the file at path, if any. The
-// libraries for this all sync the file, which takes longer than rewriting it.
-func replace(path string, old fs.FileInfo, produce func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), ".rwc-"+strconv.FormatUint(rand.Uint64(), 36))
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		defer os.Remove(temporary)
-		if old != nil {
-			err = file.Chmod(old.Mode().Perm())
-		}
-		if err == nil {
-			err = produce(file)
-		}
-		err = cmp.Or(err, file.Close())
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == temporary {
-		failure.Path = path
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
+	return replace(path, produce)
 }
 
 // writeDevice serves /dev/null and pipes, which must not be replaced.
