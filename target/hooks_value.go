@@ -71,7 +71,8 @@ func ofKind(name, doc string, holds func(*mir.Operand) bool) *Hook {
 func knownBits(name, doc string, pick func(term.Known) uint64, contrary func(*term.Term) *term.Term) *Hook {
 	return &Hook{
 		Name: name, Doc: doc, Params: valueParam(), Result: Bits,
-		Ask: func(s Site, a []Arg) uint64 { return pick(s.Known(a[0].Operand, a[0].At)) },
+		Ask:        func(s Site, a []Arg) uint64 { return pick(s.Known(a[0].Operand, a[0].At)) },
+		OfConstant: func(x *term.Term) *term.Term { return term.Not(contrary(x)) },
 		Fact: func(p Premise) *term.Term {
 			x := p.Args[0]
 			if x == nil {

@@ -23,6 +23,8 @@ type Claim struct {
 	Variables []Variable
 	Premises  []*term.Term
 	Goals     []Goal
+	// Likely is what the engine's hooks say in practice, beyond what they promise.
+	Likely []*term.Term
 
 	// Refusal, if set, is why the engine never carries this path out.
 	Refusal string
@@ -43,6 +45,8 @@ type Claim struct {
 	Physical map[mir.Reg]Value
 	// BitFacts are the premises that come of hooks which answer with a number, such as known bits.
 	BitFacts []*term.Term
+
+	firstExec *term.Term
 }
 
 // Variable is something that a claim holds for all values of.
@@ -132,14 +136,14 @@ func All(s *sketch.Sketch) (claims []*Claim) {
 	}
 }
 
-// OneLane returns a function that gives a term its value when only lane 0 is
+// OneLane returns a function that gives a term its value when only lane 0 may be
 // active and the pattern's undefined bits take their defaults.
 func (c *Claim) OneLane() func(*term.Term) *term.Term {
 	defaulted := c.Defaulted()
 	flatten := term.Transform(func(t *term.Term, args []*term.Term) *term.Term {
 		switch {
 		case t.Op == term.OpVar && c.Variables[t.Value].Kind == Exec:
-			return t.Like(1)
+			return term.And(t, t.Like(1))
 		case t.Op == term.OpLane:
 			return t.Like(0)
 		case t.Op == term.OpBallot, t.Op == term.OpLaneBit, t.Op == term.OpAtLane:
@@ -150,7 +154,10 @@ func (c *Claim) OneLane() func(*term.Term) *term.Term {
 	return func(t *term.Term) *term.Term { return flatten(defaulted(t)) }
 }
 
-// Search looks for values that satisfy the premises and more in one lane.
+// Active holds in the lanes that are active before the pattern.
+func (c *Claim) Active() *term.Term { return term.LaneBit(c.firstExec) }
+
+// Search looks for values that satisfy the premises, what is likely, and more in one lane.
 func (c *Claim) Search(random *rand.Rand, moves int, more ...*term.Term) (search.Values, bool) {
-	return search.Solve(Value(slices.Concat(c.Premises, more)).each(c.OneLane()), len(c.Variables), random, moves)
+	return search.Solve(Value(slices.Concat(c.Premises, c.Likely, more)).each(c.OneLane()), len(c.Variables), random, moves)
 }

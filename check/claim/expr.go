@@ -96,6 +96,9 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 	} else {
 		answer = m.newValue(Answer, hook.Name, bits, false).Term()
 	}
+	if hook.OfConstant != nil && q.values[0] != nil && m.isOfConstants(q.values[0]) {
+		m.Likely = append(m.Likely, term.Eq(answer, term.Resize(hook.OfConstant(q.values[0]), bits)))
+	}
 	if m.answers[key] = answer; hook.Fact != nil {
 		fact := hook.Fact(target.Premise{Processor: m.Processor, Function: m.Func, Answer: answer, Args: q.values, Given: q.args, Exec: m.exec()})
 		if m.Varies(fact) {
@@ -106,6 +109,14 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 		}
 	}
 	return answer
+}
+
+func (m *machine) isOfConstants(t *term.Term) bool {
+	constant := true
+	term.Walk(func(part *term.Term) {
+		constant = constant && (part.Op != term.OpVar || m.Variables[part.Value].Kind == Constant)
+	}, t)
+	return constant
 }
 
 // estimate is a function of the open numbers that z3 knows nothing of, and that evaluates to the hook's answer.

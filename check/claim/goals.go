@@ -47,7 +47,7 @@ func (m *machine) stateGoals() {
 // aimAtBranch compares the paths of the active lanes. A branch on EXEC is there
 // to keep a wave with none from going on, so it is compared even then.
 func (m *machine) aimAtBranch() {
-	exec := m.Physical[m.Processor.Exec()].Term()
+	exec := m.firstExec
 	expected, onExecAlone := destination(m.pattern.jumps), true
 	term.Walk(func(t *term.Term) { onExecAlone = onExecAlone && (t.Op != term.OpVar || t == exec) }, expected)
 	m.aim("the block that control goes to", term.Or(term.Bool(onExecAlone), term.NonZero(exec)), expected, destination(m.replacement.jumps))
@@ -71,7 +71,7 @@ func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 		m.refuse("%s cannot hold the replacement's result", text)
 	}
 	// A generic instruction promises nothing of a lane mask's inactive lanes, unless it spells them out.
-	active := term.LaneBit(m.Physical[m.Processor.Exec()].Term())
+	active := m.Active()
 	expected := m.results[result.Reg]
 	if storage == target.LaneMask && m.Expansion.Rule.Pass != dsl.Divergence {
 		m.aim(text, active, term.LaneBit(m.take(expected, 0, m.Lanes)), term.LaneBit(m.take(now.value, 0, m.Lanes)))

@@ -72,6 +72,7 @@ func newMachine(s *sketch.Sketch, decisions []bool) *machine {
 	}
 	m.side = &m.pattern
 	m.Physical[s.Processor.Exec()] = m.newValue(Exec, "$exec", m.Lanes, false)
+	m.firstExec = m.Physical[s.Processor.Exec()].Term()
 	return m
 }
 

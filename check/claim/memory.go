@@ -95,7 +95,7 @@ func (m *machine) assumeValidAccess(in *mir.Instr, first target.Access) {
 }
 
 func (m *machine) whenMade(a, b target.Access) *term.Term {
-	return term.Or(term.Bool(a.Scalar && b.Scalar), term.LaneBit(m.Physical[m.Processor.Exec()].Term()))
+	return term.Or(term.Bool(a.Scalar && b.Scalar), m.Active())
 }
 
 // aimAtStores compares the stores piece by piece if it can, and otherwise what

@@ -56,12 +56,16 @@ func (b *builder) build() *Instance {
 			}
 		}
 	}
+	idle := b.isSelected() && b.valueOf(claim.Value{b.claim.Active()}) == 0
+	if idle {
+		b.setExec(mir.Imm(0))
+	}
 	for i := range lines {
 		b.disturb()
 		b.renewCondition(i)
 		b.writeLine(i)
 	}
-	b.finish()
+	b.finish(idle)
 	if b.Failed {
 		return nil
 	}
@@ -156,13 +160,14 @@ func (b *builder) writeLine(i int) {
 
 func (b *builder) show(o mir.Operand) { b.shown = append(b.shown, o) }
 
-// finish reads SCC if the rule gives it a value, and ends each way out.
-func (b *builder) finish() {
+// finish reads SCC if the rule gives it a value, and ends each way out. If no lane is
+// active, it brings them back, since the end shows nothing otherwise.
+func (b *builder) finish(idle bool) {
 	isBranch := b.p.Describe(b.sketch.Root().Op).Is(mir.Terminator)
 	if !isBranch && (b.sketch.Expansion.ConditionOut != dsl.ConditionFree || b.isSelected() && b.hostile(4)) {
-		b.readCondition(true)
+		b.readCondition(!idle)
 	}
-	if !isBranch && b.oneIn(2) {
+	if !isBranch && (idle || b.oneIn(2)) {
 		b.restoreExec()
 	}
 	if b.jumpedTo != nil {

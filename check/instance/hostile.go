@@ -61,18 +61,21 @@ func (b *builder) readCondition(atEnd bool) {
 }
 
 func (b *builder) narrowExec() {
-	mask, exec := b.classed(b.p.LaneMaskBank(), 1), b.p.Exec()
-	if !b.savedExec.IsReg() {
-		b.savedExec = b.define(mask, mir.COPY, mir.Use(exec))
-	}
 	compare, sources := b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, 1)
 	if slices.ContainsFunc(b.claim.Goals, func(g claim.Goal) bool { return g.Expected.Has(term.OpAtLane) }) {
 		// llc never lets a lane be read while none is active, so the first one stays.
 		first := mir.RegInfo{Class: b.p.OperandClass(b.scaffold.FirstLane, 0)}
 		compare, sources[0] = b.scaffold.AtMost, b.define(first, b.scaffold.FirstLane, sources[1])
 	}
-	// A move, unlike an AND, leaves SCC alone.
-	b.emit(b.scaffold.MaskMove, mir.Result(exec), b.define(mask, compare, sources...))
+	b.setExec(b.define(b.classed(b.p.LaneMaskBank(), 1), compare, sources...))
+}
+
+// setExec uses a move, which unlike an AND leaves SCC alone.
+func (b *builder) setExec(mask mir.Operand) {
+	if !b.savedExec.IsReg() {
+		b.savedExec = b.define(b.classed(b.p.LaneMaskBank(), 1), mir.COPY, mir.Use(b.p.Exec()))
+	}
+	b.emit(b.scaffold.MaskMove, mir.Result(b.p.Exec()), mask)
 }
 
 func (b *builder) restoreExec() {

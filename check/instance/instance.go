@@ -59,7 +59,7 @@ func Random(e *dsl.Expansion, p target.Processor, style Style, random *rand.Rand
 		claims := slices.DeleteFunc(claim.All(s), func(c *claim.Claim) bool { return c.Refusal != "" })
 		if len(claims) > 0 {
 			c := claims[random.IntN(len(claims))]
-			if values, ok := c.Search(random, guardMoves); ok {
+			if values, ok := c.Search(random, guardMoves, c.Active()); ok {
 				askLess(c, values)
 				return Build(s, c, values, style, random)
 			}
@@ -78,7 +78,7 @@ func askLess(c *claim.Claim, values search.Values) {
 		if v.Kind != claim.Answer || v.Bits == 1 {
 			continue
 		}
-		premises := c.OneLane()(term.All(c.Premises...))
+		premises := c.OneLane()(term.All(slices.Concat(c.Premises, c.Likely)...))
 		alone := term.Substitution(func(other *term.Term) *term.Term {
 			if int(other.Value) == id {
 				return other

@@ -61,7 +61,9 @@ func (b *builder) stackObject() mir.Operand {
 func (b *builder) constant(line *sketch.Line, j int, value uint64) mir.Operand {
 	info := *b.sketch.Func.Reg(line.Operands[j].Reg)
 	if b.p.OperandClass(line.Op, j) != 0 && line.Holes[j].Shape == (mir.RegInfo{}) && !b.hostile(3) {
-		if o, ok := b.p.Immediate(line.Op, j, value); ok && b.p.Describe(line.Op).Operands[j].TakesImm {
+		// A 16-bit source drops the upper half of an immediate, which a register keeps.
+		o, ok := b.p.Immediate(line.Op, j, value)
+		if ok && b.p.Describe(line.Op).Operands[j].TakesImm && uint64(o.Imm)&term.Mask(b.bitsOf(info)) == value {
 			return o
 		}
 	}

@@ -28,7 +28,7 @@ func OfTable(rule *dsl.Rule, p target.Processor, random *rand.Rand) *Instance {
 	}
 	for s := range sketch.Shuffled(e, p, random) {
 		for _, c := range claim.All(s) {
-			if values, ok := c.Search(random, guardMoves); ok {
+			if values, ok := c.Search(random, guardMoves, c.Active()); ok {
 				b := newBuilder(s, c, values, Plain, random)
 				b.table = table
 				return b.build()

@@ -41,7 +41,7 @@ func (q *query) search(moves int, more ...*term.Term) *replay {
 	waves := make([]*term.Wave, len(values))
 	for id, v := range q.Variables {
 		if waves[id] = term.Uniform(values[id]); v.Kind == claim.Exec {
-			waves[id] = term.Uniform(1)
+			waves[id] = term.Uniform(values[id] & 1)
 		}
 	}
 	if r := newReplay(q.Claim, waves); r.premisesHold() {
@@ -97,6 +97,13 @@ func (w *worker) refute(q *query, fails *term.Term) (*check.Counterexample, erro
 	for _, exact := range [...]bool{false, true} {
 		wv := newWave(q.Claim, q.table)
 		values, err := w.solve(q.Claim, q.table, wv.encode(fails, q.premises, exact))
+		if values != nil && len(q.Likely) > 0 {
+			wv = newWave(q.Claim, q.table)
+			values, err = w.solve(q.Claim, q.table, wv.encode(q.simplify(term.And(fails, term.All(q.Likely...))), q.premises, exact))
+			if values == nil && err == nil {
+				err = errors.New("it is right only if the known bits of a constant are exact, which no guard asks")
+			}
+		}
 		if values == nil {
 			return nil, err
 		}
