@@ -71,8 +71,19 @@ func (p *plan) checkPhysicalInputs(i int) *Refusal {
 		if j >= 0 && !p.flow.Unchanged(o, p.matched[j], p.matched[i]) {
 			return p.blame(refuse(Changed, "%s changes on the way to", p.regName(o)), p.matched[i])
 		}
+		// Guards and branches speak of the root's active lanes, so a pattern's `$exec` must be those.
+		if p.spellsExec(i) && o.Reg == p.Processor().Exec() && p.writerAbove(len(p.matched)-1, o) < 0 && !p.flow.SameExec(p.matched[i], p.root) {
+			return p.blame(refuse(Changed, "%s changes on the way to", p.regName(o)), p.root)
+		}
 	}
 	return nil
+}
+
+func (p *plan) spellsExec(i int) bool {
+	m := &p.expansion.Pattern[i]
+	return slices.ContainsFunc(m.Operands[m.NumDefs:], func(hole dsl.Hole) bool {
+		return hole.Kind == dsl.ExactHole && hole.Exact.IsPhysical() && p.Processor().Overlaps(hole.Exact.Reg, p.Processor().Exec())
+	})
 }
 
 // addImplicit merges the implicit operands that the rule wrote with the draft's own.
