@@ -47,6 +47,7 @@ type loaded struct {
 
 // Open finds and reads the files, and learns the pass of each.
 func Open(t target.Target, sources Sources) (*Library, error) {
+	go syntax.Prepare()
 	locations, err := sources.list()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -203,18 +204,26 @@ func readFile(path string) (string, error) {
 	return readAll(path, f)
 }
 
-// usualFileSize is room enough to read most files at once.
-const usualFileSize = 6 << 10
+// readBuffers serve one file after another: fresh memory for each would be a
+// tenth of the time that a small run takes.
+var readBuffers = sync.Pool{New: func() any { return new(readBuffer) }}
+
+type readBuffer struct {
+	raw     bytes.Buffer
+	decoded []byte
+}
 
 func readAll(path string, r io.Reader) (string, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, usualFileSize))
-	_, err := buffer.ReadFrom(io.LimitReader(r, maxFileSize+1))
-	if buffer.Len() > maxFileSize {
+	buffer := readBuffers.Get().(*readBuffer)
+	defer readBuffers.Put(buffer)
+	buffer.raw.Reset()
+	_, err := buffer.raw.ReadFrom(io.LimitReader(r, maxFileSize+1))
+	if buffer.raw.Len() > maxFileSize {
 		err = &fs.PathError{Op: "read", Path: path, Err: errors.New("a rules file may hold at most 16 MiB")}
 	}
 	if err != nil {
 		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), buffer.String())
-	return text, err
+	buffer.decoded, _, err = transform.Append(unicode.BOMOverride(transform.Nop), buffer.decoded[:0], buffer.raw.Bytes())
+	return string(buffer.decoded), err
 }
