@@ -21,7 +21,7 @@ func (r *Rewriter) selectInstructions() (stuck *mir.Instr, err error) {
 		f.Regs[i].Bank = r.bankToSelectFor(mir.Virtual(i))
 	}
 	r.loops.start(f)
-	for _, b := range readersFirst(f) {
+	for _, b := range slices.Backward(blocksInOrder(f)) {
 		uncovered, err := r.selectBlock(b)
 		if err != nil || uncovered != nil && !r.Partial {
 			return uncovered, err
@@ -44,18 +44,6 @@ func (r *Rewriter) bankToSelectFor(reg mir.Reg) mir.Bank {
 		return r.plan.scalarBank()
 	}
 	return bank
-}
-
-// readersFirst lists each block before those that dominate it.
-func readersFirst(f *mir.Function) []*mir.Block {
-	blocks := slices.Clone(f.ReversePostOrder())
-	for _, b := range f.Blocks {
-		if !f.Reachable(b) {
-			blocks = append(blocks, b)
-		}
-	}
-	slices.Reverse(blocks)
-	return blocks
 }
 
 // selectBlock also offers what a rule adds to the rules, so one may refine another's result.
