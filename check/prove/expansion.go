@@ -29,7 +29,11 @@ type outcome struct {
 // maxSketches bounds the combinations of types and banks on one processor.
 const maxSketches = 4096
 
+// maxInDoubt is how many more are searched for a counterexample once an expansion cannot be proved.
+const maxInDoubt = 12
+
 func (w *worker) proveExpansion(e *dsl.Expansion, processors []target.Processor) (o outcome) {
+	inDoubt := 0
 	// Nothing lists an intrinsic's types. Those for which it has no meaning count only if all are so.
 	for _, anyTypes := range [...]bool{false, true} {
 		skipped := false
@@ -43,7 +47,10 @@ func (w *worker) proveExpansion(e *dsl.Expansion, processors []target.Processor)
 				} else {
 					w.judgeSketch(s, &o)
 				}
-				if count > maxSketches || o.isFinal() || anyTypes && o.doubt != nil || w.ctx.Err() != nil {
+				if o.doubt != nil {
+					inDoubt++
+				}
+				if count > maxSketches || o.isFinal() || inDoubt > maxInDoubt || w.ctx.Err() != nil {
 					return o
 				}
 			}
