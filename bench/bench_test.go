@@ -110,7 +110,7 @@ func BenchmarkCommands(b *testing.B) {
 		{"fuzz/small", fixed("fuzz", oneFile)},
 		{"fuzz/large", fixed("fuzz", allRules)},
 		{"prove/small", fixed("prove", oneFile)},
-		{"prove/large", fixed("prove", allRules)},
+		{"prove/large", fixed("prove", "../rules/peephole", "../rules/combine")},
 		{"equiv/small", fixed("equiv", gpu, *smallFile, *smallFile)},
 		{"equiv/large", func(b *testing.B) []string {
 			run(b, rwcCommand(b, "apply", large(b), "-o", work("rewritten.mir")))
