@@ -16,7 +16,7 @@ func (t table) constantBuffers() {
 		t["G_AMDGPU_S_BUFFER_LOAD"+suffix] = func(b *builder) { s.loadConstant(b, b.source(2)) }
 		t["G_AMDGPU_BUFFER_LOAD"+suffix] = func(b *builder) {
 			const vectorOffset, scalarOffset, offset, cachePolicy, isIndexed = 3, 4, 5, 6, 7
-			need(b.isInvariant() && b.operand(cachePolicy).Imm == 0 && b.operand(isIndexed).Imm == 0)
+			need(b.isInvariant() && b.number(cachePolicy) == 0 && b.number(isIndexed) == 0)
 			s.loadConstant(b, term.Add(term.Add(b.source(vectorOffset), b.source(scalarOffset)), b.fieldAt(offset, dword)))
 		}
 	}

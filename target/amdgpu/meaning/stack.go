@@ -19,7 +19,7 @@ func (t table) stack() {
 
 // allocateStack makes room for the largest size in each lane. The stack pointer counts the bytes of all lanes.
 func allocateStack(b *builder) {
-	pointer, align := isa.StackPointer.In(b.f), uint64(b.operand(2).Imm)
+	pointer, align := isa.StackPointer.In(b.f), uint64(b.number(2))
 	need(pointer != mir.NoReg && b.laneWidth(0) == dword && b.laneWidth(1) == dword && align&(align-1) == 0)
 	start, lanes := b.get(pointer), term.Const(dword, uint64(b.gpu.Lanes))
 	if align > stackAlignment {
