@@ -109,9 +109,6 @@ func (p *plan) positions() []*mir.Instr {
 
 func (r *Rewriter) carryOut() *Rewrite {
 	done := r.plan.commit()
-	for _, analysis := range r.plan.analyses {
-		analysis.Rewritten(done.Root, done.Added)
-	}
 	if r.OnRewrite != nil {
 		r.OnRewrite(done)
 	}

@@ -35,11 +35,6 @@ func (b *banker) applyRow(row *dsl.BankRow, in *mir.Instr) {
 	for _, o := range reads {
 		b.firstLanes = append(b.firstLanes, b.repair(in, o))
 	}
-	if len(b.copies) > 0 {
-		for _, analysis := range b.plan.analyses {
-			analysis.Rewritten(in, append(slices.Clone(b.copies), in))
-		}
-	}
 	if b.OnRewrite != nil {
 		b.event = Rewrite{Expansion: &row.Expansion, Function: f, Root: in, Added: b.copies}
 		b.OnRewrite(&b.event)

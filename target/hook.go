@@ -121,8 +121,8 @@ type Site interface {
 // AnalysisKey identifies an analysis by its address.
 type AnalysisKey struct{ Name string }
 
-// Analysis is a fact about a whole function that hooks share.
+// Analysis is a fact about a whole function that hooks share. It is worked out
+// once in a pass, so it must be one that rewrites keep true.
 type Analysis interface {
-	// Rewritten tells the analysis that added took the place of root.
-	Rewritten(root *mir.Instr, added []*mir.Instr)
+	IsAnalysis()
 }

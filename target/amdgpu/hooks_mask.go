@@ -124,7 +124,7 @@ type execPlan struct{ widens bool }
 
 var execPlanKey = target.AnalysisKey{Name: "whole quads"}
 
-func (execPlan) Rewritten(*mir.Instr, []*mir.Instr) {}
+func (execPlan) IsAnalysis() {}
 
 func widensExecLater(s target.Site) bool {
 	return s.Analysis(&execPlanKey, func() target.Analysis {

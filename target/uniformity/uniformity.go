@@ -93,8 +93,8 @@ func (u *Info) IsDivergentIn(r mir.Reg, b *mir.Block) bool {
 	return false
 }
 
-// Rewritten does nothing, since a rewrite keeps the values of the registers that were analysed.
-func (u *Info) Rewritten(*mir.Instr, []*mir.Instr) {}
+// IsAnalysis holds since a rewrite keeps the values of the registers that were analysed.
+func (u *Info) IsAnalysis() {}
 
 // holdsOneValue reports whether r is a scalar register, and no lane mask.
 func (u *Info) holdsOneValue(r mir.Reg) bool {
