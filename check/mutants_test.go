@@ -41,7 +41,7 @@ func newMutator(t target.Target, random *rand.Rand, rules []*dsl.Rule) *mutator 
 
 func (m *mutator) signature(op mir.Opcode) string {
 	desc := m.target.Describe(op)
-	if op <= mir.Bundle {
+	if op.IsStructural() {
 		return desc.Name
 	}
 	return fmt.Sprint(desc.Traits, desc.NumDefs, desc.Operands, desc.ImplicitDefs, desc.ImplicitUses)

@@ -43,7 +43,7 @@ func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
 	if physical && in.Op == mir.UnknownOpcode {
 		return Reads | Writes
 	}
-	if physical && in.Op <= mir.Bundle {
+	if physical && in.Op.IsStructural() {
 		access |= fl.unlistedAccess(in, place.Reg)
 	}
 	if access != 0 && in.IsDebug() {

@@ -24,6 +24,10 @@ const (
 	GPHI           Opcode = 74
 )
 
+// IsStructural reports whether op is one of the pseudo opcodes above that are
+// neither generic nor the target's own, such as COPY, PHI or INLINEASM.
+func (op Opcode) IsStructural() bool { return op <= Bundle }
+
 // IsPHI reports whether in is a PHI or a G_PHI.
 func (in *Instr) IsPHI() bool { return in.Op == PHI || in.Op == GPHI }
 

@@ -52,7 +52,7 @@ func (p *plan) flagLasts(twin *mir.Instr, d int) bool {
 // givesOneValue reports whether drafts[d] is a computation of which only the first result and the flag matter.
 func (p *plan) givesOneValue(d int) bool {
 	in := p.drafts[d]
-	if in.Op <= mir.Bundle && in.Op != mir.RegSequence || p.describe(in).Is(ordered|mir.Terminator|mir.Generic) ||
+	if in.Op.IsStructural() && in.Op != mir.RegSequence || p.describe(in).Is(ordered|mir.Terminator|mir.Generic) ||
 		in.NumDefs() == 0 || !in.Operands[0].IsVirtual() {
 		return false
 	}

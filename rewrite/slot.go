@@ -91,12 +91,12 @@ func (p *plan) offerNumber(s *slot, in *mir.Instr, from source) {
 	case desc.Is(mir.Generic):
 		p.offerGenericNumber(s, in, from, number)
 		return
-	case s.class == 0 && s.bank == 0 && (s.index >= len(desc.Operands) || in.Op < mir.Bundle):
+	case s.class == 0 && s.bank == 0 && (s.index >= len(desc.Operands) || in.Op.IsStructural()):
 		s.options = append(s.options, flow.Value{Operand: number})
 		return
 	}
 	value := flow.Constant{Value: c.Signed(), Bits: 64}.Cut(p.flow.OperandBits(in.Op, s.index)).Value
-	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm && in.Op > mir.Bundle {
+	if s.index < len(desc.Operands) && desc.Operands[s.index].TakesImm && !in.Op.IsStructural() {
 		if o, ok := p.Processor().Immediate(in.Op, s.index, value); ok {
 			if from.At != nil && from.Kind == mir.ImmKind && c.Bits == s.bits && c.Bits <= 32 {
 				// Both spellings of a negative number are common; keep the one found.
@@ -191,7 +191,7 @@ func (p *plan) fits(s *slot, in *mir.Instr, o mir.Operand) bool {
 	if desc.Is(mir.Generic) && o.IsVirtual() && !p.pass.Lowers() {
 		return o.Sub == 0 && target.TypeOf(p.Function(), o) != 0
 	}
-	return s.index >= len(desc.Operands) || desc.Operands[s.index].TakesReg || in.Op < mir.Bundle
+	return s.index >= len(desc.Operands) || desc.Operands[s.index].TakesReg || in.Op.IsStructural()
 }
 
 // narrowed is the class that the virtual register o needs to be an operand of class want.

@@ -117,7 +117,7 @@ func (s *Sketch) declare(c *cell, bank mir.Bank) bool {
 // pattern states is taken on trust.
 func (s *Sketch) isWellBanked(line *Line) bool {
 	desc := s.describe(line)
-	if len(line.Holes) == 0 || isIntrinsic(desc) || !desc.Is(mir.Generic) && line.Op > mir.Bundle {
+	if len(line.Holes) == 0 || isIntrinsic(desc) || !desc.Is(mir.Generic) && !line.Op.IsStructural() {
 		return true
 	}
 	scalar, mask := s.scalarBank(), s.Processor.LaneMaskBank()
