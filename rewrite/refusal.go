@@ -132,9 +132,4 @@ func (p *plan) opcodeName(in *mir.Instr) string {
 	return p.Processor().OpcodeName(in.Op)
 }
 
-func (p *plan) regName(o mir.Operand) string {
-	if o.IsPhysical() {
-		return "$" + p.Processor().PhysRegName(o.Reg)
-	}
-	return fmt.Sprintf("%%%d", o.Reg.Index())
-}
+func (p *plan) regName(o mir.Operand) string { return p.Function().FormatOperand(mir.Use(o.Reg)) }
