@@ -25,7 +25,7 @@ type Rules struct {
 
 // LoadRules reads .rules files and folders of them, or the shipped rules if none is given.
 func LoadRules(paths ...string) (*Rules, error) {
-	library, err := dsl.Open(amdgpu.Target, dsl.Sources{Paths: paths, Shipped: rules.Shipped})
+	library, err := dsl.Open(amdgpu.Target, dsl.Sources{Paths: paths, Shipped: rules.Shipped, Precompiled: rules.Precompiled})
 	if err != nil {
 		return nil, err
 	}

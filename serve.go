@@ -34,7 +34,7 @@ func (r *Rules) Serve(socket io.ReadWriter, options ServeOptions) (*Summary, err
 	if options.Passes == nil {
 		options.Passes = slices.DeleteFunc(dsl.FixedPointPasses(), func(pass dsl.Pass) bool { return !r.library.Has(pass) })
 	}
-	// This reports a user's mistakes even if no function comes. A shipped rule is checked only when it is needed.
+	// This reports a user's mistakes even if no function comes.
 	for _, pass := range options.Passes {
 		if _, err := r.entries(pass); err != nil {
 			return nil, err

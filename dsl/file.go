@@ -17,11 +17,15 @@ type file struct {
 	text   string
 	pass   Pass
 	listed bool
+	// isPrecompiled says that the file's rules come from Sources.Precompiled.
+	isPrecompiled bool
 	// passProblem is set if the `pass` line names no pass.
 	passProblem *problem
 
-	items       []syntax.Item
-	imports     []*file
+	items   []syntax.Item
+	imports []*file
+	// importPaths parallels imports.
+	importPaths []string
 	definitions map[string]*definition
 	// lacksImport keeps a missing file from causing an error at every use of its names.
 	lacksImport bool
@@ -98,17 +102,11 @@ func (f *file) declare(l *Library) {
 			f.addImport(l, d.Path)
 		}
 	}
-	if !f.isCheckedOnUse() {
-		pool.Each(defined, (*definition).parse)
-		for _, d := range defined {
-			f.problems = append(f.problems, d.problems...)
-		}
+	pool.Each(defined, (*definition).parse)
+	for _, d := range defined {
+		f.problems = append(f.problems, d.problems...)
 	}
 }
-
-// isCheckedOnUse says that a declaration is parsed and checked only once it is needed. A run
-// needs few of the shipped ones, whereas an author wants to hear of every mistake at once.
-func (f *file) isCheckedOnUse() bool { return f.shipped }
 
 func (f *file) report(p *problem) {
 	if p != nil {
@@ -126,7 +124,7 @@ func (f *file) addImport(l *Library, path syntax.Name) {
 		f.report(f.at(path).problem("cannot import %s: %v", path.Value, err).suggest(name, l.sources.shippedNames()))
 		f.lacksImport = true
 	} else if imported != f && !slices.Contains(f.imports, imported) {
-		f.imports = append(f.imports, imported)
+		f.imports, f.importPaths = append(f.imports, imported), append(f.importPaths, name)
 	}
 }
 

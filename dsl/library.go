@@ -26,8 +26,9 @@ type Library struct {
 	directory string
 	hooks     map[string]*target.Hook
 	// words holds what each Word parameter of a hook may be.
-	words  map[*target.Param]func() map[string]bool
-	listed []*file
+	words       map[*target.Param]func() map[string]bool
+	listed      []*file
+	precompiled []precompiledFile
 
 	mutex  sync.Mutex
 	files  map[location]*file
@@ -38,17 +39,12 @@ type Library struct {
 
 // listing is the rules of one pass.
 type listing struct {
-	entries []*Entry
-	// problems are the mistakes that lie outside the rules.
+	entries  []*Entry
 	problems []*problem
-	// early are the entries that are checked before any code is rewritten.
-	early  []*Entry
-	budget budget
 }
 
 // Open finds and reads the files, and learns the pass of each.
 func Open(t target.Target, sources Sources) (*Library, error) {
-	go syntax.Prepare()
 	locations, err := sources.list()
 	if err != nil {
 		return nil, err
@@ -56,6 +52,9 @@ func Open(t target.Target, sources Sources) (*Library, error) {
 	l := &Library{
 		target: t, sources: sources, hooks: map[string]*target.Hook{}, words: map[*target.Param]func() map[string]bool{},
 		files: map[location]*file{}, passes: map[Pass]*listing{}, rules: map[string]span{},
+	}
+	if sources.Precompiled != "" {
+		l.precompiled = *decode(sources.Precompiled, codePrecompiled)
 	}
 	// Without a working directory, relative paths still compare among themselves.
 	l.directory, _ = os.Getwd()
@@ -121,21 +120,17 @@ func (l *Library) Files() iter.Seq2[string, Pass] {
 	}
 }
 
-// Entries lists the rules of one pass, in the order in which they are tried. The
-// error holds every mistake in the user's files. A shipped rule is checked only
-// when its Entry is asked for it, since a run needs few of them.
+// Entries lists the sound rules of one pass, in the order in which they are tried. The error is
+// a *multierror.Error of *diag.Error, with every mistake in the pass's files.
 func (l *Library) Entries(pass Pass) ([]*Entry, error) {
 	list := l.list(pass)
-	_, problems := list.check(list.early)
-	return list.entries, gather(problems)
+	return list.entries, gather(list.problems)
 }
 
-// Load checks all the rules of one pass. The error is a *multierror.Error of
-// *diag.Error, with every mistake found; the pack then holds the sound rules.
+// Load is Entries, with the rules themselves.
 func (l *Library) Load(pass Pass) (*Pack, error) {
 	list := l.list(pass)
-	rules, problems := list.check(list.entries)
-	return &Pack{pass, rules}, gather(problems)
+	return &Pack{pass, list.rules()}, gather(list.problems)
 }
 
 // Rules loads every pass, as Load does, and lists their rules. It also checks
@@ -145,10 +140,16 @@ func (l *Library) Rules() ([]*Rule, error) {
 	var problems []*problem
 	for _, pass := range Passes() {
 		list := l.list(pass)
-		sound, mistakes := list.check(list.entries)
-		rules, problems = append(rules, sound...), append(problems, mistakes...)
+		rules, problems = append(rules, list.rules()...), append(problems, list.problems...)
 	}
 	return rules, gather(append(problems, l.checkUnused()...))
+}
+
+func (list *listing) rules() (rules []*Rule) {
+	for _, entry := range list.entries {
+		rules = append(rules, entry.Rule())
+	}
+	return rules
 }
 
 func (l *Library) open(at location) (*file, error) {
@@ -172,50 +173,48 @@ func (l *Library) list(pass Pass) *listing {
 	}
 	list := &listing{}
 	l.passes[pass] = list
-	seen := map[*file]bool{}
+	seen, shared := map[*file]bool{}, &budget{}
+	// Each rule that is to be checked, by the entry that holds its place.
+	pending := map[*Entry]*expander{}
 	for _, f := range l.listed {
 		// A misspelt pass is reported whichever pass runs.
-		if f.pass == pass || f.passProblem != nil {
-			list.problems = append(list.problems, l.prepare(f, seen)...)
+		if f.pass != pass && f.passProblem == nil || l.addPrecompiled(list, f) {
+			continue
 		}
-		if f.pass == pass {
-			l.addEntries(list, f)
+		list.problems = append(list.problems, l.prepare(f, seen)...)
+		for i := range f.items {
+			if item := &f.items[i]; item.IsRule() && f.pass == pass {
+				if len(pending) == 0 {
+					shared.tooMany = f.at(item.Name).problem("the rules of the %s pass have more than %d expansions in all", pass, maxPassExpansions)
+				}
+				place := &Entry{}
+				pending[place] = &expander{library: l, file: f, item: item, budget: shared}
+				list.entries, list.problems = append(list.entries, place), append(list.problems, l.reserveName(f, item.Name)...)
+			}
 		}
 	}
-	// The roots of a checked rule are known exactly.
-	pool.Each(list.early, func(entry *Entry) {
-		if rule, _ := entry.check(); rule != nil {
-			entry.Roots = rule.roots()
-		}
-	})
+	list.check(pending)
 	return list
 }
 
-func (l *Library) addEntries(list *listing, f *file) {
-	for i := range f.items {
-		item := &f.items[i]
-		if !item.IsRule() {
-			continue
-		}
-		if len(list.entries) == 0 {
-			list.budget.tooMany = f.at(item.Name).problem("the rules of the %s pass have more than %d expansions in all", f.pass, maxPassExpansions)
-		}
-		entry := (&expander{library: l, file: f, item: item, budget: &list.budget}).entry()
-		list.entries, list.problems = append(list.entries, entry), append(list.problems, l.reserveName(f, item.Name)...)
-		if !f.isCheckedOnUse() || entry.IsTable {
-			list.early = append(list.early, entry)
-			continue
-		}
-		search := opcodeSearch{library: l}
-		search.follow(f, item.RootWords())
-		entry.Roots = search.found
+// check fills in the entries of the rules that are sound, and drops the others.
+func (list *listing) check(pending map[*Entry]*expander) {
+	if len(pending) == 0 {
+		return
 	}
-}
-
-// check returns the sound rules among entries, and the mistakes of the others and of their files.
-func (list *listing) check(entries []*Entry) ([]*Rule, []*problem) {
-	rules, problems := checkAll(entries)
-	return rules, slices.Concat(list.problems, problems)
+	pool.Each(list.entries, func(entry *Entry) {
+		if x := pending[entry]; x != nil {
+			if x.run(); len(x.problems) == 0 {
+				*entry = *EntriesOf(x.rule)[0]
+			}
+		}
+	})
+	list.entries = slices.DeleteFunc(list.entries, func(entry *Entry) bool {
+		if x := pending[entry]; x != nil {
+			list.problems = append(list.problems, x.problems...)
+		}
+		return entry.Rule == nil
+	})
 }
 
 // prepare reads the declarations of f and of all that it imports, and returns their mistakes.

@@ -32,6 +32,8 @@ type Sources struct {
 	Paths []string
 	// Shipped holds a folder for each pass. It may be nil.
 	Shipped fs.FS
+	// Precompiled, unless empty, is what Library.Precompile gave for the same target in this build of rwc.
+	Precompiled string
 	// Texts stand in for the files of those paths, which need not exist.
 	Texts map[string]string
 }

@@ -14,6 +14,9 @@ func (l *Library) checkUnused() []*problem {
 	defer l.mutex.Unlock()
 	var problems []*problem
 	for _, f := range l.listed {
+		if f.isPrecompiled {
+			continue
+		}
 		for _, d := range f.definitions {
 			d.parse()
 			if problems = append(problems, d.problems...); d.isUsed.Load() || d.broken {

@@ -3,7 +3,6 @@ package matcher
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"rwc/dsl"
 	"rwc/internal/flow"
@@ -21,11 +20,10 @@ type Tree struct {
 	byOpcode []uint16
 	roots    []*root
 	// keep, if set, chooses among the expansions.
-	keep    func(*dsl.Expansion) bool
-	mistake atomic.Pointer[error]
+	keep func(*dsl.Expansion) bool
 }
 
-// root holds the rules that may be rooted at one opcode. They are checked and
+// root holds the rules that may be rooted at one opcode. They are
 // compiled when that opcode first comes up.
 type root struct {
 	opcode  mir.Opcode
@@ -65,14 +63,6 @@ func Compile(t target.Target, rules []*dsl.Entry, keep func(*dsl.Expansion) bool
 		}
 	}
 	return tree
-}
-
-// Err returns the mistakes of a rule that a search has needed, if there was such a rule.
-func (t *Tree) Err() error {
-	if err := t.mistake.Load(); err != nil {
-		return *err
-	}
-	return nil
 }
 
 // RootOpcodes lists the opcodes at which e can match.
@@ -120,12 +110,8 @@ func (t *Tree) nodeAt(op mir.Opcode) *node {
 }
 
 func (t *Tree) expansionsAt(r *root) (expansions []*dsl.Expansion) {
-	rules, err := dsl.Check(r.entries)
-	if err != nil {
-		t.mistake.CompareAndSwap(nil, &err)
-	}
-	for _, rule := range rules {
-		for _, e := range rule.Expansions {
+	for _, entry := range r.entries {
+		for _, e := range entry.Rule().Expansions {
 			if slices.Contains(RootOpcodes(t.target, e), r.opcode) && (t.keep == nil || t.keep(e)) {
 				expansions = append(expansions, e)
 			}

@@ -60,5 +60,5 @@ func (e *Engine) compile(key programKey) (*core.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return core.Compile(key.pass, passes[key.pass], entries, key.processor)
+	return core.Compile(key.pass, passes[key.pass], entries, key.processor), nil
 }

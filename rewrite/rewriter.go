@@ -60,12 +60,6 @@ func (r *Rewriter) runStage(stage []dsl.Pass) (err error) {
 	} else {
 		fixpoint.Run(c, programs)
 	}
-	for _, program := range programs {
-		// A rule is checked when it is first needed.
-		if err := program.Tree.Err(); err != nil {
-			return err
-		}
-	}
 	switch {
 	case c.Loops.Found != nil:
 		return c.Loops.Found

@@ -8,3 +8,10 @@ import "embed"
 //
 //go:embed */*.rules
 var Shipped embed.FS
+
+//go:generate go run ./gen zrules.bin
+
+// Precompiled is Shipped, parsed and checked for AMDGPU. A file that has changed since it was made is read as text.
+//
+//go:embed zrules.bin
+var Precompiled string

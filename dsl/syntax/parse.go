@@ -29,9 +29,6 @@ var parser = sync.OnceValue(func() *participle.Parser[anyDeclaration] {
 	)
 })
 
-// Prepare builds the grammar, for a caller that has files to read meanwhile.
-func Prepare() { parser() }
-
 // Item is one declaration of a file, not yet parsed.
 type Item struct {
 	Keyword string

@@ -35,11 +35,7 @@ type Program struct {
 }
 
 // Compile makes the program of the pass with that name.
-func Compile(name dsl.Pass, pass *Pass, rules []*dsl.Entry, p target.Processor) (*Program, error) {
-	tables, err := dsl.Check(slices.DeleteFunc(slices.Clone(rules), func(entry *dsl.Entry) bool { return !entry.IsTable }))
-	if err != nil {
-		return nil, err
-	}
+func Compile(name dsl.Pass, pass *Pass, rules []*dsl.Entry, p target.Processor) *Program {
 	var mutex sync.Mutex
 	nowhere := site.New(&flow.Flow{Processor: p})
 	suits := func(e *dsl.Expansion) bool {
@@ -48,15 +44,18 @@ func Compile(name dsl.Pass, pass *Pass, rules []*dsl.Entry, p target.Processor) 
 		return !nowhere.IsRuledOutByProcessor(e)
 	}
 	program := &Program{Name: name, Policy: &pass.Policy, Tree: matcher.Compile(p, rules, suits)}
-	for _, rule := range tables {
-		table := *rule.Table
+	for _, entry := range rules {
+		if !entry.IsTable {
+			continue
+		}
+		table := *entry.Rule().Table
 		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool { return !suits(&row.Expansion) })
 		program.Tables = append(program.Tables, table)
 	}
 	if pass.NewDriver != nil {
 		program.Driver = pass.NewDriver(program)
 	}
-	return program, nil
+	return program
 }
 
 // BlocksInOrder puts each block after those that dominate it, and the unreachable ones last.
