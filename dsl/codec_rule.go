@@ -109,7 +109,10 @@ func codeOperand(c *codec, o *mir.Operand) {
 		codeNumber(c, &o.Sub)
 		codeNumber(c, &o.Reg)
 		codeNumber(c, &o.Imm)
-		c.text(&o.Text)
+		text := o.Text()
+		if c.text(&text); c.isReading {
+			*o = o.WithText(text)
+		}
 	}
 }
 

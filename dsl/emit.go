@@ -99,7 +99,7 @@ func (b *builder) implicit(e bound, flags mir.RegFlags) mir.Operand {
 			note("only an instruction that can keep part of its result, as an SDWA one can, takes a value here")
 		return mir.Operand{}
 	}
-	return mir.Operand{Reg: b.physReg(e), Flags: flags}
+	return mir.Use(b.physReg(e)).With(flags)
 }
 
 func (b *builder) emitResults(step *Emit, l line, desc *mir.Desc, copied width) (t tally) {

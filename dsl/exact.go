@@ -17,19 +17,19 @@ func (b *builder) exact(e bound) (mir.Operand, bool) {
 	case syntax.Register:
 		return mir.Use(b.physReg(e)), true
 	case syntax.Opaque:
-		return mir.Operand{Kind: mir.OpaqueKind, Text: e.Text}, true
+		return mir.Spelt(mir.OpaqueKind, e.Text), true
 	case syntax.Word:
-		return mir.Operand{Kind: mir.RegMaskKind, Text: e.Text}, strings.HasPrefix(e.Text, "csr_")
+		return mir.Spelt(mir.RegMaskKind, e.Text), strings.HasPrefix(e.Text, "csr_")
 	case syntax.Part:
 		if e.Args[0].Text == subRegPrefix {
-			return mir.Operand{Kind: mir.SubRegKind, Imm: int64(b.subReg(e.arg(1)))}, true
+			return mir.Numbered(mir.SubRegKind, int64(b.subReg(e.arg(1)))), true
 		}
 	case syntax.Call:
 		switch e.Text {
 		case "intpred", "floatpred":
-			return mir.Operand{Kind: mir.PredicateKind, Imm: int64(b.predicate(e))}, true
+			return mir.Numbered(mir.PredicateKind, int64(b.predicate(e))), true
 		case "intrinsic":
-			return mir.Operand{Kind: mir.IntrinsicKind, Text: b.intrinsic(e)}, true
+			return mir.Spelt(mir.IntrinsicKind, b.intrinsic(e)), true
 		}
 	}
 	return mir.Operand{}, false

@@ -86,7 +86,7 @@ func exact(o mir.Operand) string {
 	case mir.SubRegKind:
 		return "%subreg" + part(mir.SubReg(o.Imm))
 	}
-	return o.Text
+	return o.Text()
 }
 
 func (s speller) hole(h dsl.Hole) string {

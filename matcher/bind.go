@@ -214,7 +214,7 @@ func require(holds bool, otherwise Why) Why {
 func (b *Binding) matchExact(want mir.Operand, in *mir.Instr, i int) Why {
 	p, v := b.flow.Processor, flow.ValueOf(in, i)
 	if !want.IsReg() {
-		return require(v.Kind == want.Kind && v.Imm == want.Imm && v.Text == want.Text && v.Reg == want.Reg, OtherOperand)
+		return require(v.Kind == want.Kind && v.Imm == want.Imm && v.Text() == want.Text() && v.Reg == want.Reg, OtherOperand)
 	}
 	if in.Operands[i].IsDef() || !p.IsReserved(want.Reg) {
 		// Any other register may be dead by the time that its copy is read.

@@ -110,5 +110,5 @@ var symbolSeed = maphash.MakeSeed()
 
 // symbolKey may collide: the binding compares the operands themselves.
 func symbolKey(o *mir.Operand) uint64 {
-	return maphash.String(symbolSeed, o.Text) + uint64(o.Imm)
+	return maphash.String(symbolSeed, o.Text()) + uint64(o.Imm)
 }

@@ -40,7 +40,7 @@ func (b *Block) Instrs() iter.Seq[*Instr] {
 }
 
 // Operand returns an operand that names b.
-func (b *Block) Operand() Operand { return Operand{Kind: BlockKind, Imm: int64(b.ID)} }
+func (b *Block) Operand() Operand { return Numbered(BlockKind, int64(b.ID)) }
 
 // FirstNonPHI returns the instruction after the block's PHIs, or nil.
 func (b *Block) FirstNonPHI() *Instr {

@@ -19,7 +19,7 @@ func TestChainsFollowRandomEdits(t *testing.T) {
 		f.NewReg(mir.RegInfo{})
 	}
 	reg := func() mir.Reg { return mir.Virtual(random.IntN(numRegs)) }
-	use := func() mir.Operand { return mir.Operand{Reg: reg(), Flags: mir.Killed * mir.RegFlags(random.IntN(2))} }
+	use := func() mir.Operand { return mir.Use(reg()).With(mir.Killed * mir.RegFlags(random.IntN(2))) }
 	for step := range 3000 {
 		instrs := slices.Collect(b.Instrs())
 		at := append(instrs, nil)[random.IntN(len(instrs)+1)]

@@ -95,7 +95,7 @@ func (p *Parser) parseDirective(in *Instr) {
 	text, _, commented := strings.Cut(text, ";")
 	p.pos += len(text)
 	if text = strings.TrimSpace(text); text != "" {
-		p.operands = append(p.operands, Operand{Kind: OpaqueKind, Text: text})
+		p.operands = append(p.operands, Spelt(OpaqueKind, text))
 	}
 	if located && !commented {
 		p.pos += len(", debug-location ")

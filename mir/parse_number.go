@@ -20,10 +20,10 @@ func (p *Parser) parseTypedNumber(typeName string) (Operand, bool) {
 		if !ok {
 			p.failFrom(start, "expected a number that the type %s holds exactly", typeName)
 		}
-		return Operand{Kind: FloatImmKind, Imm: int64(value), Text: typeName}, true
+		return TypedNumber(FloatImmKind, typeName, int64(value)), true
 	}
 	value, ok := parseTypedInteger(text, bits)
-	return Operand{Kind: TypedImmKind, Imm: value, Text: typeName}, ok
+	return TypedNumber(TypedImmKind, typeName, value), ok
 }
 
 // parseTypedInteger sign-extends a number of the given width, if it then fits 64 bits.

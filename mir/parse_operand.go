@@ -20,16 +20,16 @@ func (p *Parser) parseOperand(in *Instr) {
 	case isDigit(c) || c == '-':
 		o := p.newOperand()
 		if o.Kind, o.Imm = ImmKind, p.parseInteger(); in.IsInlineAsm() && p.take(" ") {
-			o.Text = p.blockComment() // llc explains the operand's flags here
+			*o = o.WithText(p.blockComment()) // llc explains the operand's flags here
 		}
 	case c == '%':
 		p.operands = append(p.operands, p.parseReference())
 	case isLetter(c):
 		p.parseKeyword(in)
 	case c == '@' || c == '&':
-		p.operands = append(p.operands, Operand{Kind: GlobalKind, Text: p.parseOpaque()})
+		p.operands = append(p.operands, Spelt(GlobalKind, p.parseOpaque()))
 	case c == '!' || c == '<' || c == '.':
-		p.operands = append(p.operands, Operand{Kind: OpaqueKind, Text: p.parseOpaque()})
+		p.operands = append(p.operands, Spelt(OpaqueKind, p.parseOpaque()))
 	default:
 		p.expected("an operand")
 	}
@@ -95,17 +95,17 @@ func (p *Parser) parseReference() Operand {
 	switch {
 	case p.take("%subreg."):
 		if sub, ok := p.symbols.subReg(p.word()); ok {
-			return Operand{Kind: SubRegKind, Imm: int64(sub)}
+			return Numbered(SubRegKind, int64(sub))
 		}
 		p.isForeign = true
-		return Operand{Kind: OpaqueKind, Text: p.text[start:p.pos]}
+		return Spelt(OpaqueKind, p.text[start:p.pos])
 	case p.take("%bb."):
-		return Operand{Kind: BlockKind, Imm: int64(p.parseBlockRef())}
+		return Numbered(BlockKind, int64(p.parseBlockRef()))
 	case p.take("%stack."), p.take("%fixed-stack."):
 		kind = FrameKind
 	}
 	p.pos = start + 1
-	return Operand{Kind: kind, Text: p.text[start : start+1+len(p.parseOpaque())]}
+	return Spelt(kind, p.text[start:start+1+len(p.parseOpaque())])
 }
 
 // parseRegFlags reads words such as "implicit killed", and reports whether there were any.
@@ -146,7 +146,7 @@ func (p *Parser) parseRegister(flags RegFlags) {
 	default:
 		var known bool
 		if o.Reg, known = p.symbols.physReg(p.name()); !known {
-			*o, p.isForeign = Operand{Kind: OpaqueKind, Flags: flags, Text: p.text[start:p.pos]}, true
+			*o, p.isForeign = Spelt(OpaqueKind, p.text[start:p.pos]).With(flags), true
 		}
 	}
 	if o.Reg.IsVirtual() {
@@ -167,7 +167,7 @@ func (p *Parser) parseVirtualSuffix(o *Operand) {
 		}
 		var known bool
 		if o.Sub, known = p.symbols.subReg(name); !known {
-			o.Text, p.isForeign = name, true
+			*o, p.isForeign = o.WithText(name), true
 		}
 		p.writesParts = p.writesParts || o.IsDef()
 	}
@@ -223,7 +223,7 @@ func (p *Parser) parseType() Type {
 func (p *Parser) parseKeyword(in *Instr) {
 	start := p.pos
 	word := p.word()
-	o := Operand{Kind: OpaqueKind}
+	o := Spelt(OpaqueKind, "")
 	switch word {
 	case "debug-location":
 		p.skipBlanks()
@@ -243,15 +243,15 @@ func (p *Parser) parseKeyword(in *Instr) {
 		if !ok {
 			p.failFrom(start, "there is no such predicate")
 		}
-		o = Operand{Kind: PredicateKind, Imm: int64(predicate)}
+		o = Numbered(PredicateKind, int64(predicate))
 	case "intrinsic":
-		o = Operand{Kind: IntrinsicKind, Text: p.symbols.intrinsic(strings.TrimPrefix(p.parseArgument(), "@"))}
+		o = Spelt(IntrinsicKind, p.symbols.intrinsic(strings.TrimPrefix(p.parseArgument(), "@")))
 	default:
 		var isNumber bool
 		if o, isNumber = p.parseTypedNumber(word); !isNumber {
 			p.pos = start
-			o.Text = p.parseOpaque()
-			o.Kind = opaqueKind(word, o.Text)
+			text := p.parseOpaque()
+			o = Spelt(opaqueKind(word, text), text)
 		}
 	}
 	p.operands = append(p.operands, o)

@@ -157,17 +157,17 @@ func (f *Function) appendValue(out []byte, o *Operand) []byte {
 		if o.Sub != 0 {
 			return append(append(out, '.'), f.Names.SubRegName(o.Sub)...)
 		}
-		return appendIfAny(out, ".", o.Text, "")
+		return appendIfAny(out, ".", o.Text(), "")
 	case ImmKind:
-		return appendIfAny(appendInt(out, o.Imm), " ", o.Text, "")
+		return appendIfAny(appendInt(out, o.Imm), " ", o.Text(), "")
 	case TypedImmKind:
-		if out = append(append(out, o.Text...), ' '); o.Text == "i1" {
+		if out = append(append(out, o.Text()...), ' '); o.Text() == "i1" {
 			return strconv.AppendBool(out, o.Imm&1 != 0)
 		}
 		return appendInt(out, o.Imm)
 	case FloatImmKind:
-		format, _ := floatFormatOf(o.Text)
-		return format.appendText(append(append(out, o.Text...), ' '), uint64(o.Imm))
+		format, _ := floatFormatOf(o.Text())
+		return format.appendText(append(append(out, o.Text()...), ' '), uint64(o.Imm))
 	case BlockKind:
 		return appendInt(append(out, "%bb."...), o.Imm)
 	case SubRegKind:
@@ -175,9 +175,9 @@ func (f *Function) appendValue(out []byte, o *Operand) []byte {
 	case PredicateKind:
 		return append(out, Predicate(o.Imm).String()...)
 	case IntrinsicKind:
-		return append(append(append(out, "intrinsic(@"...), o.Text...), ')')
+		return append(append(append(out, "intrinsic(@"...), o.Text()...), ')')
 	}
-	return append(out, o.Text...)
+	return append(out, o.Text()...)
 }
 
 func (f *Function) appendReg(out []byte, r Reg) []byte {

@@ -10,7 +10,7 @@ func partHooks() []*Hook {
 			Params: span, Result: Value, Reads: ReadsProcessor,
 			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
 				sub, ok := s.Processor().SubRegAt(int(a[0].Number), int(a[1].Number))
-				return mir.Operand{Kind: mir.SubRegKind, Imm: int64(sub)}, ok
+				return mir.Numbered(mir.SubRegKind, int64(sub)), ok
 			},
 		},
 		{
@@ -24,11 +24,11 @@ func partHooks() []*Hook {
 			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
 				x := a[0].Operand
 				if x.IsVirtual() && a[1].Number == 0 && int(a[2].Number) == RegBits(s.Processor(), s.Function(), x) {
-					return mir.Operand{Reg: x.Reg, Sub: x.Sub, Flags: x.Flags & mir.Undef}, true
+					return mir.UsePart(x.Reg, x.Sub).With(x.Flags & mir.Undef), true
 				}
 				sub, ok := s.Processor().SubRegAt(int(a[1].Number), int(a[2].Number))
 				inside := int(a[1].Number+a[2].Number) <= RegBits(s.Processor(), s.Function(), x)
-				return mir.Operand{Reg: x.Reg, Sub: sub, Flags: x.Flags & mir.Undef}, ok && inside && x.IsVirtual() && x.Sub == 0
+				return mir.UsePart(x.Reg, sub).With(x.Flags & mir.Undef), ok && inside && x.IsVirtual() && x.Sub == 0
 			},
 		},
 	}

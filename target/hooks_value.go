@@ -17,8 +17,8 @@ func valueHooks() []*Hook {
 			Params: valueParam(), Result: Int,
 			Ask: func(s Site, a []Arg) uint64 { return uint64(s.Uses(a[0].Operand, a[0].At, usesLimit)) },
 		},
-		ofKind("is_imm", "Whether x is an immediate rather than a register.", (*mir.Operand).IsImm),
-		ofKind("is_reg", "Whether x is a register.", (*mir.Operand).IsReg),
+		ofKind("is_imm", "Whether x is an immediate rather than a register.", mir.Operand.IsImm),
+		ofKind("is_reg", "Whether x is a register.", mir.Operand.IsReg),
 		Predicate("is_const", "Whether x is an immediate or a register known to hold one.",
 			func(s Site, x Arg) bool {
 				_, ok := s.Constant(x.Operand, x.At)
@@ -55,11 +55,11 @@ func Predicate(name, doc string, holds func(Site, Arg) bool) *Hook {
 }
 
 // ofKind makes a hook about the kind of an operand, which is certain for a number and for a generic register.
-func ofKind(name, doc string, holds func(*mir.Operand) bool) *Hook {
-	hook := Predicate(name, doc, func(_ Site, x Arg) bool { return holds(&x.Operand) })
+func ofKind(name, doc string, holds func(mir.Operand) bool) *Hook {
+	hook := Predicate(name, doc, func(_ Site, x Arg) bool { return holds(x.Operand) })
 	hook.Fact = func(p Premise) *term.Term {
 		x := p.Given[0].Operand
-		return term.Implies(term.Bool(x.IsImm() || TypeOf(p.Function, x) != 0), term.Eq(p.Answer, term.Bool(holds(&x))))
+		return term.Implies(term.Bool(x.IsImm() || TypeOf(p.Function, x) != 0), term.Eq(p.Answer, term.Bool(holds(x))))
 	}
 	return hook
 }

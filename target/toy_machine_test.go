@@ -122,10 +122,10 @@ func (toy) Commute(op mir.Opcode) (target.Commutation, bool) {
 
 func (toy) AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand {
 	for _, r := range toyOpcodes[op].ImplicitDefs {
-		operands = append(operands, mir.Operand{Reg: r, Flags: mir.Implicit | mir.Def})
+		operands = append(operands, mir.Use(r).With(mir.Implicit|mir.Def))
 	}
 	for _, r := range toyOpcodes[op].ImplicitUses {
-		operands = append(operands, mir.Operand{Reg: r, Flags: mir.Implicit})
+		operands = append(operands, mir.Use(r).With(mir.Implicit))
 	}
 	return operands
 }

@@ -53,7 +53,7 @@ func fingerprint(p target.Processor, f *mir.Function, in *mir.Instr) (h uint64) 
 		if o.IsVirtual() {
 			mix(uint64(p.Storage(f, o.Reg)), uint64(target.RegBits(p, f, o)), uint64(f.Reg(o.Reg).Type))
 		} else if !o.IsReg() {
-			mix(term.Hash(o.Text))
+			mix(term.Hash(o.Text()))
 		}
 	}
 	for _, m := range in.Mem {

@@ -18,16 +18,6 @@ const (
 
 // AccessOf says what in does to the register operand place.
 func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
-	return fl.accessOf(in, part{place.Reg, place.Sub})
-}
-
-// part is all that these questions need of a register operand. Unlike an operand, it travels in registers.
-type part struct {
-	Reg mir.Reg
-	Sub mir.SubReg
-}
-
-func (fl *Flow) accessOf(in *mir.Instr, place part) Access {
 	physical := place.Reg.IsPhysical()
 	var access Access
 	for i := range in.Operands {
@@ -37,12 +27,12 @@ func (fl *Flow) accessOf(in *mir.Instr, place part) Access {
 			access |= fl.accessOfCall(place.Reg)
 		case o.Reg != place.Reg && !(physical && o.Reg.IsPhysical()) || !o.IsReg():
 		case !o.IsDef():
-			if !o.Is(mir.Undef) && fl.overlaps(part{o.Reg, o.Sub}, place) {
+			if !o.Is(mir.Undef) && fl.Overlaps(*o, place) {
 				access |= Reads
 			}
-		case fl.overlaps(part{o.Reg, o.Sub}, place):
+		case fl.Overlaps(*o, place):
 			access |= Writes
-			if fl.covers(part{o.Reg, o.Sub}, place) {
+			if fl.covers(*o, place) {
 				access |= Kills
 			}
 		case o.Reg == place.Reg && o.Is(mir.Undef):
@@ -87,10 +77,6 @@ func (fl *Flow) accessOfCall(r mir.Reg) Access {
 
 // Overlaps reports whether two register operands share any bit.
 func (fl *Flow) Overlaps(a, b mir.Operand) bool {
-	return fl.overlaps(part{a.Reg, a.Sub}, part{b.Reg, b.Sub})
-}
-
-func (fl *Flow) overlaps(a, b part) bool {
 	if a.Reg.IsPhysical() && b.Reg.IsPhysical() {
 		return a.Reg == b.Reg || fl.Processor.Overlaps(a.Reg, b.Reg)
 	}
@@ -102,7 +88,7 @@ func (fl *Flow) overlaps(a, b part) bool {
 	return aOffset < bOffset+bBits && bOffset < aOffset+aBits
 }
 
-func (fl *Flow) covers(whole, inner part) bool {
+func (fl *Flow) covers(whole, inner mir.Operand) bool {
 	if whole.Reg.IsPhysical() {
 		return fl.Processor.Covers(whole.Reg, inner.Reg)
 	}

@@ -17,7 +17,7 @@ type Value struct {
 func ValueOf(in *mir.Instr, i int) Value {
 	o := &in.Operands[i]
 	if o.IsDef() {
-		return Value{mir.Operand{Reg: o.Reg, Sub: o.Sub}, in.Next}
+		return Value{mir.UsePart(o.Reg, o.Sub), in.Next}
 	}
 	return Value{*o, in}
 }
@@ -37,21 +37,26 @@ const maxCopies = 16
 // never for that reason if user is nil.
 func (fl *Flow) Chain(v Value, user *mir.Instr) iter.Seq2[Value, Origin] {
 	return func(yield func(Value, Origin) bool) {
-		for range maxCopies {
-			if origin := fl.originFor(&v, user); !yield(v, origin) || !fl.copiedFrom(origin, &v) {
+		for copies, more := 0, true; more && copies < maxCopies; copies++ {
+			origin := fl.originFor(v, user)
+			if !yield(v, origin) {
 				return
 			}
+			v, more = fl.copiedFrom(origin)
 		}
 	}
 }
 
-// StepBack moves v, which has come through that many copies, to the next value of its Chain, if there is one.
-func (fl *Flow) StepBack(v *Value, copies int, user *mir.Instr) bool {
-	return copies+1 < maxCopies && fl.copiedFrom(fl.originFor(v, user), v)
+// StepBack gives the value after v in its Chain, if there is one. v has come through that many copies.
+func (fl *Flow) StepBack(v Value, copies int, user *mir.Instr) (Value, bool) {
+	if copies+1 == maxCopies {
+		return v, false
+	}
+	return fl.copiedFrom(fl.originFor(v, user))
 }
 
-func (fl *Flow) originFor(v *Value, user *mir.Instr) Origin {
-	origin := fl.originOf(v)
+func (fl *Flow) originFor(v Value, user *mir.Instr) Origin {
+	origin := fl.OriginOf(v)
 	if origin.Instr != nil && user != nil && !fl.Reaches(origin.Instr, user) {
 		return Origin{}
 	}
@@ -67,9 +72,7 @@ func (fl *Flow) Source(v Value, user *mir.Instr) (source Value, origin Origin) {
 
 // OriginOf finds the one definition that reaches v. A physical register is
 // followed only in allocated code; earlier it belongs to the calling convention.
-func (fl *Flow) OriginOf(v Value) Origin { return fl.originOf(&v) }
-
-func (fl *Flow) originOf(v *Value) Origin {
+func (fl *Flow) OriginOf(v Value) Origin {
 	if !v.IsReg() || v.Is(mir.Undef) {
 		return Origin{}
 	}
@@ -135,32 +138,28 @@ func (fl *Flow) DependsOnLanes(in *mir.Instr) bool {
 	return false
 }
 
-// copiedFrom sets v to the register that a move or a REG_SEQUENCE hands on, if origin is one.
-func (fl *Flow) copiedFrom(origin Origin, v *Value) bool {
+// copiedFrom is the register that a move or a REG_SEQUENCE hands on, if origin is one.
+func (fl *Flow) copiedFrom(origin Origin) (Value, bool) {
 	in := origin.Instr
 	if in == nil {
-		return false
+		return Value{}, false
 	}
 	if in.Op == mir.RegSequence {
 		for i := 1; i+1 < len(in.Operands); i += 2 {
 			if sub, ok := fl.within(mir.SubReg(in.Operands[i+1].Imm), origin.Sub); ok {
-				piece := &in.Operands[i]
-				return piece.IsReg() && (!fl.IsPerLane(piece.Reg) || fl.IsPerLane(in.Operands[0].Reg)) && fl.readPart(in, i, sub, v)
+				piece := in.Operands[i]
+				part, ok := fl.Part(piece, sub)
+				return Value{part, in}, ok && piece.IsReg() && (!fl.IsPerLane(piece.Reg) || fl.IsPerLane(in.Operands[0].Reg))
 			}
 		}
-		return false
+		return Value{}, false
 	}
 	source, ok := fl.Processor.Move(fl.Func, in)
-	return ok && in.Operands[source].IsReg() && fl.readPart(in, source, origin.Sub, v)
-}
-
-// readPart sets v to that part of what operand i of in reads.
-func (fl *Flow) readPart(in *mir.Instr, i int, sub mir.SubReg, v *Value) bool {
-	ok := true
-	if v.Operand, v.At = in.Operands[i], in; sub != 0 {
-		v.Operand, ok = fl.Part(v.Operand, sub)
+	if !ok || !in.Operands[source].IsReg() {
+		return Value{}, false
 	}
-	return ok
+	part, ok := fl.Part(in.Operands[source], origin.Sub)
+	return Value{part, in}, ok
 }
 
 // IsCopy reports whether in only hands on registers or a constant.

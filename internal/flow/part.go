@@ -24,7 +24,7 @@ func (fl *Flow) Window(o mir.Operand, offset, bits int) (mir.Operand, bool) {
 		start, _ := fl.Processor.SubRegSpan(o.Sub)
 		offset += start
 	}
-	whole := mir.Operand{Reg: o.Reg, Flags: o.Flags & mir.Undef}
+	whole := mir.Use(o.Reg).With(o.Flags & mir.Undef)
 	wholeBits := fl.Bits(whole)
 	if offset == 0 && bits == wholeBits {
 		return whole, true

@@ -43,7 +43,7 @@ func describeMeaning(p target.Processor, op mir.Opcode) string {
 	text := spellMeaning(p, in, p.Meaning(f, in))
 	var zeroed []string
 	for _, i := range fields {
-		in.Operands[i] = mir.Operand{Kind: mir.OpaqueKind}
+		in.Operands[i] = mir.Spelt(mir.OpaqueKind, "")
 		if named := spellMeaning(p, in, p.Meaning(f, in)); named != "" && len(named) <= len(text)+fieldAllowance {
 			text = named
 		} else {

@@ -199,7 +199,7 @@ func (p *processor) displaces(code *target.Code, tuple *mir.Instr, source mir.Op
 			continue
 		}
 		// A part of another tuple has neighbours of its own, so only one of the two can stay in place.
-		if other.Sub != 0 && other.Reg < source.Reg || p.anyReader(code, mir.Operand{Reg: source.Reg, Sub: under}, 2, func(reader *mir.Instr) bool {
+		if other.Sub != 0 && other.Reg < source.Reg || p.anyReader(code, mir.UsePart(source.Reg, under), 2, func(reader *mir.Instr) bool {
 			return reader != def && !code.Precedes(reader, def)
 		}) {
 			return true

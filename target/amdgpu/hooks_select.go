@@ -57,7 +57,7 @@ func madeOfCompares(s target.Site, x mir.Operand, at *mir.Instr, depth int) bool
 	case "G_AND", "G_OR", "G_XOR":
 		return source(1) && source(2)
 	case "G_INTRINSIC":
-		return def.Operands[def.NumDefs()].Text == "llvm.amdgcn.class"
+		return def.Operands[def.NumDefs()].Text() == "llvm.amdgcn.class"
 	}
 	return false
 }

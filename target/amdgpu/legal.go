@@ -198,5 +198,5 @@ func (j judge) oddities() *target.Illegal {
 }
 
 func sameSource(a, b *mir.Operand) bool {
-	return a.Kind == b.Kind && a.Reg == b.Reg && a.Sub == b.Sub && a.Imm == b.Imm && a.Text == b.Text
+	return a.Kind == b.Kind && a.Reg == b.Reg && a.Sub == b.Sub && a.Imm == b.Imm && a.Text() == b.Text()
 }

@@ -123,10 +123,10 @@ func (p *processor) AtWaveWidth(r mir.Reg) mir.Reg {
 func (p *processor) AppendImplicit(operands []mir.Operand, op mir.Opcode) []mir.Operand {
 	d := isa.Describe(op)
 	for _, r := range d.ImplicitDefs {
-		operands = append(operands, mir.Operand{Reg: p.implicitReg(r), Flags: mir.Implicit | mir.Def})
+		operands = append(operands, mir.Use(p.implicitReg(r)).With(mir.Implicit|mir.Def))
 	}
 	for _, r := range d.ImplicitUses {
-		operands = append(operands, mir.Operand{Reg: p.implicitReg(r), Flags: mir.Implicit})
+		operands = append(operands, mir.Use(p.implicitReg(r)).With(mir.Implicit))
 	}
 	return operands
 }

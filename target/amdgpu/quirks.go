@@ -52,7 +52,7 @@ func kindOf(in *mir.Instr) kind {
 		return k
 	}
 	if i := slices.IndexFunc(in.Operands, func(o mir.Operand) bool { return o.Kind == mir.IntrinsicKind }); i >= 0 {
-		return classifyIntrinsic(strings.TrimPrefix(in.Operands[i].Text, "llvm.amdgcn."))
+		return classifyIntrinsic(strings.TrimPrefix(in.Operands[i].Text(), "llvm.amdgcn."))
 	}
 	return ordinary
 }

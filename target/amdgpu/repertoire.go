@@ -29,7 +29,7 @@ func (p *processor) Operations(f *mir.Function) (all []*mir.Instr) {
 	high, _ := p.SubRegAt(32, 32)
 	for _, bank := range [...]mir.Bank{isa.SGPRBank, isa.VGPRBank} {
 		reg := func(bits int) mir.Reg { return f.NewReg(mir.RegInfo{Class: p.ClassFor(bank, bits)}) }
-		part := func(sub mir.SubReg) mir.Operand { return mir.Operand{Kind: mir.SubRegKind, Imm: int64(sub)} }
+		part := func(sub mir.SubReg) mir.Operand { return mir.Numbered(mir.SubRegKind, int64(sub)) }
 		all = append(all,
 			f.NewInstr(mir.RegSequence, mir.Result(reg(64)), mir.Use(reg(32)), part(low), mir.Use(reg(32)), part(high)),
 			f.NewInstr(mir.ImplicitDef, mir.Result(reg(32))))

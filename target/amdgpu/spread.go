@@ -100,7 +100,7 @@ func (p *processor) MayRunInTurns(in *mir.Instr) bool {
 
 func intrinsicOf(in *mir.Instr) string {
 	if i := in.NumDefs(); i < len(in.Operands) && in.Operands[i].Kind == mir.IntrinsicKind {
-		return in.Operands[i].Text
+		return in.Operands[i].Text()
 	}
 	return ""
 }
@@ -108,6 +108,6 @@ func intrinsicOf(in *mir.Instr) string {
 // LaneMerge uses the intrinsic that takes one value in the active lanes and
 // another in the inactive ones.
 func (p *processor) LaneMerge(f *mir.Function, result, previous, current mir.Reg) *mir.Instr {
-	setInactive := mir.Operand{Kind: mir.IntrinsicKind, Text: "llvm.amdgcn.set.inactive"}
+	setInactive := mir.Spelt(mir.IntrinsicKind, "llvm.amdgcn.set.inactive")
 	return f.NewInstr(convergentIntrinsic, mir.Result(result), setInactive, mir.Use(current), mir.Use(previous))
 }

@@ -74,12 +74,12 @@ func (b *waterfallBuilder) build(scalars []mir.Reg, body, restore, rest *mir.Blo
 		replaceUsesIn(f, body, value, scalar)
 	}
 	mask.Type = mir.Scalar(p.Lanes())
-	lanes := b.compute("G_INTRINSIC_CONVERGENT", mask, mir.Operand{Kind: mir.IntrinsicKind, Text: "llvm.amdgcn.ballot"}, mir.Use(agree))
+	lanes := b.compute("G_INTRINSIC_CONVERGENT", mask, mir.Spelt(mir.IntrinsicKind, "llvm.amdgcn.ballot"), mir.Use(agree))
 	width := "_B64"
 	if p.Lanes() == 32 {
 		width = "_B32"
 	}
-	b.add(b.header, "S_AND_SAVEEXEC"+width, mir.Result(before), mir.Operand{Reg: lanes, Flags: mir.Killed})
+	b.add(b.header, "S_AND_SAVEEXEC"+width, mir.Result(before), mir.Use(lanes).With(mir.Killed))
 	b.add(body, "S_XOR"+width+"_term", mir.Result(exec), mir.Use(exec), mir.Use(before))
 	b.add(body, "SI_WATERFALL_LOOP", b.header.Operand())
 	b.add(b.entry, "S_MOV"+width, mir.Result(saved), mir.Use(exec))
@@ -100,7 +100,7 @@ func (b *waterfallBuilder) compareWithFirstLane(value, agree mir.Reg) (scalar, n
 	b.firstLanes = append(b.firstLanes, b.header.Last)
 	own := b.comparableParts(value, isa.VGPRBank)
 	for i, part := range b.comparableParts(scalar, isa.SGPRBank) {
-		equal := b.compute("G_ICMP", laneMask, mir.Operand{Kind: mir.PredicateKind, Imm: int64(mir.IntEQ)}, mir.Use(part), mir.Use(own[i]))
+		equal := b.compute("G_ICMP", laneMask, mir.Numbered(mir.PredicateKind, int64(mir.IntEQ)), mir.Use(part), mir.Use(own[i]))
 		if agree != mir.NoReg {
 			equal = b.compute("G_AND", laneMask, mir.Use(agree), mir.Use(equal))
 		}

@@ -114,7 +114,7 @@ func (m *mutator) likeRegister(in *mir.Instr, o mir.Operand) mir.Operand {
 		}
 		if result := other.Operands[0]; result.IsVirtual() && !result.Is(mir.Dead) && *m.f.Reg(result.Reg) == *m.f.Reg(o.Reg) && m.random.IntN(2) == 0 {
 			m.f.ClearKills(result.Reg)
-			return mir.Operand{Reg: result.Reg, Sub: o.Sub}
+			return mir.UsePart(result.Reg, o.Sub)
 		}
 	}
 	return o

@@ -151,7 +151,7 @@ func (e *Editor) argument(info mir.RegInfo, u *target.Unit, preset []uint64) mir
 			preset = []uint64{preset[0] & 1}
 		}
 		low, high := e.argument(word, u, make([]uint64, len(preset))), e.argument(word, u, preset)
-		return e.define(info, e.generic("G_ICMP"), mir.Operand{Kind: mir.PredicateKind, Imm: int64(mir.IntULT)}, low, high)
+		return e.define(info, e.generic("G_ICMP"), mir.Numbered(mir.PredicateKind, int64(mir.IntULT)), low, high)
 	case bits%wordBits == 0:
 		return e.copyAtEntry(info, e.physical(u, words(bits), preset))
 	case info.Class != 0:
@@ -183,7 +183,7 @@ func (e *Editor) Constant(info mir.RegInfo, value uint64) mir.Operand {
 }
 
 func typedConstant(bits int, value uint64) mir.Operand {
-	return mir.Operand{Kind: mir.TypedImmKind, Imm: term.Signed(value, bits), Text: "i" + strconv.Itoa(bits)}
+	return mir.TypedNumber(mir.TypedImmKind, "i"+strconv.Itoa(bits), term.Signed(value, bits))
 }
 
 // cast gives the bits of a generic value another type.
@@ -201,7 +201,7 @@ func (e *Editor) cast(from mir.Operand, info mir.RegInfo) mir.Operand {
 func (e *Editor) End(b *mir.Block, shown ...mir.Operand) {
 	operands := e.p.AppendImplicit([]mir.Operand{mir.Imm(0)}, e.scaffold.End)
 	for _, o := range shown {
-		operands = append(operands, mir.Operand{Reg: o.Reg, Sub: o.Sub, Flags: mir.Implicit})
+		operands = append(operands, mir.UsePart(o.Reg, o.Sub).With(mir.Implicit))
 	}
 	e.f.Insert(b, nil, e.f.NewInstr(e.scaffold.End, operands...))
 }

@@ -37,7 +37,7 @@ func (b *builder) operand(line *typing.Line, j int, value vcgen.Value) mir.Opera
 	case role == typing.Frame:
 		return b.stackObject()
 	case role == typing.Symbol:
-		return mir.Operand{Kind: mir.GlobalKind, Text: "@g"}
+		return mir.Spelt(mir.GlobalKind, "@g")
 	case role == typing.Field, role == typing.Register:
 		return b.number(line, b.valueOf(value))
 	}
@@ -52,14 +52,14 @@ func (b *builder) number(line *typing.Line, value uint64) mir.Operand {
 		return typedConstant(bits, value)
 	case b.generic("G_FCONSTANT"):
 		b.Failed = b.Failed || !term.IsFloatWidth(bits)
-		return mir.Operand{Kind: mir.FloatImmKind, Imm: int64(value & term.Mask(bits)), Text: [...]string{"half", "float", "double"}[bits/32%3]}
+		return mir.TypedNumber(mir.FloatImmKind, [...]string{"half", "float", "double"}[bits/32%3], int64(value&term.Mask(bits)))
 	}
 	return mir.Imm(int64(value))
 }
 
 func (b *builder) stackObject() mir.Operand {
 	b.f.SetHeaderText("stack", "stack:\n  - { id: 0, size: 64, alignment: 4 }\n  - { id: 1, size: 4096, alignment: 16 }\n")
-	return mir.Operand{Kind: mir.FrameKind, Text: fmt.Sprintf("%%stack.%d", b.random.IntN(2))}
+	return mir.Spelt(mir.FrameKind, fmt.Sprintf("%%stack.%d", b.random.IntN(2)))
 }
 
 // constant is an immediate where one will do, and otherwise or by chance a register.
@@ -92,7 +92,7 @@ func (b *builder) sequence(info mir.RegInfo, words ...mir.Operand) mir.Operand {
 	var sources []mir.Operand
 	for i, word := range words {
 		sub, _ := b.p.SubRegAt(i*wordBits, wordBits)
-		sources = append(sources, word, mir.Operand{Kind: mir.SubRegKind, Imm: int64(sub)})
+		sources = append(sources, word, mir.Numbered(mir.SubRegKind, int64(sub)))
 	}
 	return b.define(info, mir.RegSequence, sources...)
 }

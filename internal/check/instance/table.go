@@ -69,7 +69,7 @@ func matchIntrinsic(e *dsl.Expansion, p target.Processor, name string, row *dsl.
 	e.Pattern = []dsl.Match{{Opcode: op, NumDefs: row.NumResults, ConditionFrom: -1}}
 	for i, cell := range row.Cells {
 		if addHole(e, false, cell.Type); i == row.NumResults-1 {
-			e.Root().Operands = append(e.Root().Operands, dsl.Hole{Kind: dsl.ExactHole, Exact: mir.Operand{Kind: mir.IntrinsicKind, Text: name}})
+			e.Root().Operands = append(e.Root().Operands, dsl.Hole{Kind: dsl.ExactHole, Exact: mir.Spelt(mir.IntrinsicKind, name)})
 		}
 	}
 }

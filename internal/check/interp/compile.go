@@ -249,11 +249,11 @@ const frameSlot, frameSlots = 1024, 127
 func NumberOf(o *mir.Operand) uint64 {
 	switch o.Kind {
 	case mir.FrameKind:
-		kind, rest, _ := strings.Cut(o.Text, ".")
+		kind, rest, _ := strings.Cut(o.Text(), ".")
 		id, _, _ := strings.Cut(rest, ".")
 		return (term.Hash(kind+id)%frameSlots + 1) * frameSlot
 	case mir.GlobalKind, mir.RegMaskKind, mir.OpaqueKind:
-		return term.Hash(o.Text)
+		return term.Hash(o.Text())
 	}
 	return uint64(o.Imm)
 }

@@ -250,7 +250,7 @@ var encoding = regexp.MustCompile(`^([a-z].*|SADDR|SVS|ST|OFFEN|OFFSET|ADDR64|RT
 func operationName(f *mir.Function, in *mir.Instr) string {
 	for _, o := range in.Operands {
 		if o.Kind == mir.IntrinsicKind {
-			return o.Text
+			return o.Text()
 		}
 	}
 	if strings.HasPrefix(f.OpcodeName(in), "V_DUAL_") {

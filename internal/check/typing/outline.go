@@ -215,11 +215,11 @@ func (s *Assignment) operandFor(u use, role Role, element int) mir.Operand {
 		o = mir.Use(s.newCell().reg)
 	case role == Block:
 		s.blocks++
-		o = mir.Operand{Kind: mir.BlockKind, Imm: s.blocks}
+		o = mir.Numbered(mir.BlockKind, s.blocks)
 	case hole.Kind == dsl.LiteralHole:
 		o = mir.Imm(int64(hole.Literal))
 	default:
-		o = mir.Operand{Kind: mir.OpaqueKind, Text: hole.Text + "." + strconv.Itoa(u.index)}
+		o = mir.Spelt(mir.OpaqueKind, hole.Text+"."+strconv.Itoa(u.index))
 	}
 	if (isValue || hole.Kind == dsl.NumberHole) && element == len(s.Names[hole.Slot]) {
 		s.Names[hole.Slot] = append(s.Names[hole.Slot], o)
@@ -249,7 +249,7 @@ func (s *Assignment) choosePredicate(u use) {
 		s.Names[u.hole.Slot][0].Kind = mir.PredicateKind
 	}
 	s.choose(int(last-first)+1, func(answer int) bool {
-		o := mir.Operand{Kind: mir.PredicateKind, Imm: int64(first) + int64(answer)}
+		o := mir.Numbered(mir.PredicateKind, int64(first)+int64(answer))
 		u.line.Operands[u.index] = o
 		if isNamed && !isRepeat {
 			s.Names[u.hole.Slot][0] = o

@@ -46,7 +46,7 @@ func (u RowUse) AsRewrite(banks []mir.Bank, p target.Processor) *dsl.Expansion {
 		emit.Results = append(emit.Results, dsl.Result{Ref: addHole(cell, 0), Bank: cell.To})
 	}
 	if u.Intrinsic != "" {
-		name := mir.Operand{Kind: mir.IntrinsicKind, Text: u.Intrinsic}
+		name := mir.Spelt(mir.IntrinsicKind, u.Intrinsic)
 		match.Operands = append(match.Operands, dsl.Hole{Kind: dsl.ExactHole, Exact: name})
 		emit.Sources = append(emit.Sources, dsl.Source{Kind: dsl.ExactSource, Exact: name})
 	}

@@ -119,7 +119,7 @@ func (u RowUse) Instr(f *mir.Function) *mir.Instr {
 		operands = append(operands, mir.Result(f.NewReg(mir.RegInfo{})))
 	}
 	if u.Intrinsic != "" {
-		operands = append(operands, mir.Operand{Kind: mir.IntrinsicKind, Text: u.Intrinsic})
+		operands = append(operands, mir.Spelt(mir.IntrinsicKind, u.Intrinsic))
 	}
 	for range u.Sources {
 		operands = append(operands, mir.Use(f.NewReg(mir.RegInfo{})))

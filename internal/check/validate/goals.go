@@ -114,7 +114,7 @@ func (f *fragment) overwritten(s *step) (results []mir.Operand) {
 	}
 	for _, out := range s.meaning.Outputs {
 		if out.Kind == target.InRegister {
-			results = append(results, mir.Operand{Reg: out.Reg, Flags: mir.Implicit})
+			results = append(results, mir.Use(out.Reg).With(mir.Implicit))
 		}
 	}
 	return results

@@ -76,7 +76,7 @@ func (m *machine) withPinnedFields(line *typing.Line, values []Value) *mir.Instr
 		if _, ok := m.pinned[hole.Slot]; ok && hole.Kind == dsl.NumberHole && line.Roles[j] == typing.Field {
 			in.Operands[j] = mir.Imm(int64(values[j].Term().Value))
 		} else if m.isWideImmediate(line, j) {
-			in.Operands[j] = mir.Operand{Kind: mir.OpaqueKind, Text: hole.Text}
+			in.Operands[j] = mir.Spelt(mir.OpaqueKind, hole.Text)
 		}
 	}
 	if slices.Equal(in.Operands, line.Operands) {
@@ -137,10 +137,10 @@ func (m *machine) part(v Value, sub mir.SubReg) Value {
 
 // exactValue is the number in an operand, or one that tells its symbol from others.
 func exactValue(o mir.Operand) Value {
-	if o.IsImm() || o.Text == "" {
+	if o.IsImm() || o.Text() == "" {
 		return Value{term.Const(64, uint64(o.Imm))}
 	}
-	return Value{term.Const(64, term.Hash(o.Text))}
+	return Value{term.Const(64, term.Hash(o.Text()))}
 }
 
 // numberBits is the width of the constant that an operand holds.

@@ -28,7 +28,7 @@ func (s symbolic) Immediate(e *dsl.Expr) binding {
 	if constant, ok := value.Constant(); ok {
 		return binding{Operand: mir.Imm(int64(constant)), value: Value{value}}
 	}
-	return binding{Operand: mir.Operand{Kind: mir.OpaqueKind, Text: e.Text}, value: Value{value}}
+	return binding{Operand: mir.Spelt(mir.OpaqueKind, e.Text), value: Value{value}}
 }
 
 func (s symbolic) Part(b binding, sub mir.SubReg) (_ binding, ok bool) {

@@ -203,7 +203,7 @@ func (c *Catalog) takes(form *Form, source int, value uint64) bool {
 	in := &mir.Instr{Op: form.Instr.Op, Operands: slices.Clone(form.Instr.Operands)}
 	for i := range in.Explicit() {
 		if !isField(p, in, i) && p.OperandClass(in.Op, i) != 0 {
-			in.Operands[i] = mir.Operand{Reg: c.registerFor(p.OperandClass(in.Op, i)), Flags: in.Operands[i].Flags & mir.Def}
+			in.Operands[i] = mir.Use(c.registerFor(p.OperandClass(in.Op, i))).With(in.Operands[i].Flags & mir.Def)
 		}
 	}
 	index := form.Sources[source].Operand

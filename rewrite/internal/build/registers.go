@@ -52,7 +52,7 @@ func (b *Builder) rename(homes []mir.Operand) *refusal.Refusal {
 
 // atHome is the operand o of a temporary, once that is the result operand home.
 func (b *Builder) atHome(o, home mir.Operand) (mir.Operand, bool) {
-	moved, ok := b.Part(mir.Operand{Reg: home.Reg, Sub: home.Sub}, o.Sub)
+	moved, ok := b.Part(mir.UsePart(home.Reg, home.Sub), o.Sub)
 	moved.Flags = o.Flags&^mir.Undef | home.Flags&mir.Renamable
 	if !b.IsTemp(home) {
 		moved.Flags &^= mir.Killed | mir.Dead

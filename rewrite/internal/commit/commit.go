@@ -176,7 +176,7 @@ func (c *Committer) forwardPieces(in *mir.Instr) {
 		if !piece.IsVirtual() || c.BankOf(piece) != c.BankOf(tuple) || c.Bits(mir.Use(piece.Reg)) <= c.Bits(tuple) || c.DependsOnLanes(in) {
 			continue
 		}
-		place := mir.Operand{Reg: tuple.Reg, Sub: mir.SubReg(in.Operands[i+1].Imm)}
+		place := mir.UsePart(tuple.Reg, mir.SubReg(in.Operands[i+1].Imm))
 		for _, reader := range slices.Collect(c.Func.Users(tuple.Reg)) {
 			for j, o := range reader.Operands {
 				sub, isInside := c.PartOf(place, o)

@@ -29,7 +29,7 @@ func (m *Match) meetingPoint() *mir.Instr {
 			if !in.Before(point) {
 				break
 			}
-			if reader := m.AccessBetween(mir.Operand{Reg: result.Reg, Sub: result.Sub}, flow.Reads|flow.Writes, in.Next, point, m.Matched); reader != nil {
+			if reader := m.AccessBetween(mir.UsePart(result.Reg, result.Sub), flow.Reads|flow.Writes, in.Next, point, m.Matched); reader != nil {
 				point = reader
 			}
 		}

@@ -107,9 +107,9 @@ func (m *Match) OpcodeName(in *mir.Instr) string {
 func (m *Match) RegName(o mir.Operand) string { return m.Func.FormatOperand(mir.Use(o.Reg)) }
 
 // ComesFromReplaced reports whether a replaced instruction may have written some of v.
-func (m *Match) ComesFromReplaced(v *flow.Value) bool {
+func (m *Match) ComesFromReplaced(v flow.Value) bool {
 	for _, in := range m.Replaced {
-		if m.AccessOf(in, v.Operand)&flow.Writes != 0 && m.Feeds(in, *v) {
+		if m.AccessOf(in, v.Operand)&flow.Writes != 0 && m.Feeds(in, v) {
 			return true
 		}
 	}

@@ -16,9 +16,9 @@ func (l *Legalizer) offerGenericNumber(s *slot, in *mir.Instr, number mir.Operan
 	value := flow.Constant{Value: uint64(number.Imm), Bits: 64}.Cut(bits)
 	switch {
 	case desc.Name == "G_CONSTANT":
-		number = mir.Operand{Kind: mir.TypedImmKind, Text: "i" + strconv.Itoa(bits), Imm: int64(value.Signed())}
+		number = mir.TypedNumber(mir.TypedImmKind, "i"+strconv.Itoa(bits), int64(value.Signed()))
 	case desc.Name == "G_FCONSTANT":
-		number = mir.Operand{Kind: mir.FloatImmKind, Text: floatTypes[bits/32%3], Imm: int64(value.Value)}
+		number = mir.TypedNumber(mir.FloatImmKind, floatTypes[bits/32%3], int64(value.Value))
 	case s.index < len(desc.Operands) && !desc.Operands[s.index].TakesImm:
 		return
 	}

@@ -78,7 +78,7 @@ func (l *Legalizer) openSlot(s *slot, in *mir.Instr, sources []Source, j int) {
 	case from.IsImm():
 		l.offerNumber(s, in, from)
 	case from.IsReg():
-		l.offerRegister(s, in, &from.Value)
+		l.offerRegister(s, in, from.Value)
 	case from.Kind == mir.FrameKind && l.Policy.AssignsClasses:
 		// Frame lowering puts the address in a register where the operand needs one.
 		s.options = append(s.options, from.Value)
@@ -123,25 +123,23 @@ func (l *Legalizer) offerNumber(s *slot, in *mir.Instr, from *Source) {
 		return
 	}
 	if from.Holder.IsReg() && l.Bits(from.Holder.Operand) == s.bits {
-		l.offerCopies(s, in, &from.Holder)
+		l.offerCopies(s, in, from.Holder)
 	}
 	s.movable = flow.Value{Operand: mir.Imm(number)}
 }
 
 func (s *slot) offerImmediate(number int64) {
-	s.options = append(s.options, flow.Value{})
-	o := &s.options[len(s.options)-1]
-	o.Kind, o.Imm = mir.ImmKind, number
+	s.options = append(s.options, flow.Value{Operand: mir.Imm(number)})
 }
 
-func (l *Legalizer) offerRegister(s *slot, in *mir.Instr, v *flow.Value) {
+func (l *Legalizer) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 	if v.At == nil {
 		// A temporary, or a register that the rule or a hook names.
-		named := *v
+		named := v
 		if v.IsPhysical() {
 			named.Reg = l.AtOperandWidth(v.Reg, in.Op, s.index)
 		}
-		l.offer(s, in, &named)
+		l.offer(s, in, named)
 		return
 	}
 	l.offerCopies(s, in, v)
@@ -154,13 +152,13 @@ func (l *Legalizer) offerRegister(s *slot, in *mir.Instr, v *flow.Value) {
 			s.options[0], s.options[i] = s.options[i], s.options[0]
 		}
 	}
-	if c, ok := l.Constant(*v); ok && !s.desc.Is(mir.Generic) {
+	if c, ok := l.Constant(v); ok && !s.desc.Is(mir.Generic) {
 		movable, registers := s.movable, len(s.options)
 		l.offerNumber(s, in, &Source{Value: flow.Value{Operand: mir.Imm(int64(c.Signed()))}})
 		if movable.IsReg() && l.Policy.AsWritten {
 			s.movable = movable
 		}
-		if l.Policy.PrefersCheapOperands && len(s.options) > registers && l.CountUses(*v, l.Root, 2) == 1 {
+		if l.Policy.PrefersCheapOperands && len(s.options) > registers && l.CountUses(v, l.Root, 2) == 1 {
 			// The immediate makes the move needless.
 			s.options[0], s.options[registers] = s.options[registers], s.options[0]
 		}
@@ -168,53 +166,53 @@ func (l *Legalizer) offerRegister(s *slot, in *mir.Instr, v *flow.Value) {
 }
 
 // offerCopies offers v and what it is a copy of.
-func (l *Legalizer) offerCopies(s *slot, in *mir.Instr, v *flow.Value) {
-	step := *v
-	for copies := 0; ; copies++ {
+func (l *Legalizer) offerCopies(s *slot, in *mir.Instr, v flow.Value) {
+	for step, copies, more := v, 0, true; more; copies++ {
 		switch {
 		case step.IsPhysical() && copies > 0 && !l.Allocated() && (len(s.options) > 0 || s.lost.IsReg()):
 			// The allocator wants an argument's register back; hold it only where no copy of it fits.
-		case !l.available(&step):
+		case !l.available(step):
 			s.lost = step.Operand
 		default:
-			l.offer(s, in, &step)
+			l.offer(s, in, step)
 		}
-		if s.hasEnough() || len(s.options) > 0 && s.class == 0 || !l.StepBack(&step, copies, l.Root) {
+		if s.hasEnough() || len(s.options) > 0 && s.class == 0 {
 			return
 		}
+		step, more = l.StepBack(step, copies, l.Root)
 	}
 }
 
-func (l *Legalizer) offer(s *slot, in *mir.Instr, v *flow.Value) {
-	if l.fits(s, in, &v.Operand) {
-		s.options = append(s.options, *v)
+func (l *Legalizer) offer(s *slot, in *mir.Instr, v flow.Value) {
+	if l.fits(s, in, v.Operand) {
+		s.options = append(s.options, v)
 	}
 	if !s.hasEnough() && !s.movable.IsReg() && s.class != 0 && (s.bank == 0 || l.Processor.CanCopy(l.BankOf(v.Operand), s.bank)) {
-		s.movable = *v
+		s.movable = v
 	}
 }
 
-func (l *Legalizer) fits(s *slot, in *mir.Instr, o *mir.Operand) bool {
+func (l *Legalizer) fits(s *slot, in *mir.Instr, o mir.Operand) bool {
 	proc := l.Processor
 	switch {
 	case s.class != 0 && o.IsPhysical():
 		return proc.InClass(o.Reg, s.class)
 	case s.class != 0:
-		_, ok := l.Narrowed(*o, s.class)
+		_, ok := l.Narrowed(o, s.class)
 		return ok
 	case s.bank != 0:
 		// Only a lowering rule may ask for a copy that converts.
-		return l.Policy.AsWritten || proc.CanCopy(l.BankOf(*o), s.bank) && l.Bits(*o) == s.bits
+		return l.Policy.AsWritten || proc.CanCopy(l.BankOf(o), s.bank) && l.Bits(o) == s.bits
 	}
 	desc := s.desc
 	if desc.Is(mir.Generic) && o.IsVirtual() && !l.Policy.AsWritten {
-		return o.Sub == 0 && target.TypeOf(l.Func, *o) != 0
+		return o.Sub == 0 && target.TypeOf(l.Func, o) != 0
 	}
 	return s.index >= len(desc.Operands) || desc.Operands[s.index].TakesReg || in.Op.IsStructural()
 }
 
 // available reports whether a new instruction at the position would read v's value from v's register.
-func (l *Legalizer) available(v *flow.Value) bool {
+func (l *Legalizer) available(v flow.Value) bool {
 	if v.Is(mir.Undef) {
 		return true
 	}

@@ -41,7 +41,7 @@ func (c *Checker) checkReads() *refusal.Refusal {
 		if r.Reader == len(c.Added) {
 			to = c.Root
 		}
-		if refused := c.checkIntact(&r.Value, to); refused != nil {
+		if refused := c.checkIntact(r.Value, to); refused != nil {
 			return refused
 		}
 		for d, in := range c.Added[:min(r.Reader+1, len(c.Added))] {
@@ -62,7 +62,7 @@ func (c *Checker) sharesRegister(def, place *mir.Operand) bool {
 	return c.Overlaps(*def, *place) || def.Reg == place.Reg && def.Is(mir.Undef)
 }
 
-func (c *Checker) checkIntact(v *flow.Value, to *mir.Instr) *refusal.Refusal {
+func (c *Checker) checkIntact(v flow.Value, to *mir.Instr) *refusal.Refusal {
 	if v.At != nil && !c.ComesFromReplaced(v) {
 		if v.At == to || c.Unchanged(v.Operand, v.At, to) {
 			return nil
@@ -85,7 +85,7 @@ func (c *Checker) checkOutputs() *refusal.Refusal {
 		if to.Before(from) {
 			from, to = out.Def.Next, c.Position
 		}
-		place := mir.Operand{Reg: out.Result.Reg, Sub: out.Result.Sub}
+		place := mir.UsePart(out.Result.Reg, out.Result.Sub)
 		if out.Result.Is(mir.Undef) {
 			place.Sub = 0
 		}

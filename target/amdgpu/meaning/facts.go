@@ -194,7 +194,7 @@ func (m *Model) appendShape(key []byte, f *mir.Function, in *mir.Instr) []byte {
 		case o.Kind == mir.RegKind:
 			key = encoding.AppendUvarint(key, uint64(o.Reg)+1)
 		case o.Kind == mir.IntrinsicKind:
-			key = append(append(key, o.Text...), 0)
+			key = append(append(key, o.Text()...), 0)
 		case isField(o) && (i >= len(declared) || declared[i].Bits == 0):
 			key = encoding.AppendVarint(key, o.Imm)
 		case o.Kind == mir.ImmKind && !m.suppliesWhole(in, i):

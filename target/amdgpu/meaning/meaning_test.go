@@ -143,7 +143,7 @@ func TestExamplesFromTheManuals(t *testing.T) {
 		}
 		p, lane := processor(t, values["cpu"]), int(waveOf(values["lane"]).At(0))
 		// The fields stay symbolic, as for the prover.
-		f, in := instance(p, isa.MustOpcode(words[0]), func(string) mir.Operand { return mir.Operand{Kind: mir.OpaqueKind} })
+		f, in := instance(p, isa.MustOpcode(words[0]), func(string) mir.Operand { return mir.Spelt(mir.OpaqueKind, "") })
 		meaning := p.Meaning(f, in)
 		var outputs []*term.Term
 		for _, out := range meaning.Outputs {

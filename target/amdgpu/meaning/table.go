@@ -131,7 +131,7 @@ func (b *builder) lookUp() definition {
 
 func (b *builder) intrinsic() string {
 	if i := b.in.NumDefs(); i < len(b.in.Operands) && b.in.Operands[i].Kind == mir.IntrinsicKind {
-		return b.in.Operands[i].Text
+		return b.in.Operands[i].Text()
 	}
 	return ""
 }

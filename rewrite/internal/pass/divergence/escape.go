@@ -18,7 +18,7 @@ func (l *lowering) pinEscapingValues() {
 		}
 		if pinned[r] == mir.NoReg {
 			pinned[r] = l.f.NewReg(*l.f.Reg(r))
-			l.insertAfterDef(pinned[r], r, mir.Operand{Reg: l.p.Exec(), Flags: mir.Implicit})
+			l.insertAfterDef(pinned[r], r, mir.Use(l.p.Exec()).With(mir.Implicit))
 		}
 		l.replaceRead(escape.User, r, pinned[r])
 	}

@@ -34,7 +34,7 @@ func newBankIndex(tables []dsl.Table) *bankIndex {
 // rowsFor goes by the name of the intrinsic, if the operand after the results is one that has rows.
 func (x *bankIndex) rowsFor(in *mir.Instr, results int) []*dsl.BankRow {
 	if results < len(in.Operands) && in.Operands[results].Kind == mir.IntrinsicKind {
-		if rows := x.rowsForIntrinsic(in.Operands[results].Text); len(rows) > 0 {
+		if rows := x.rowsForIntrinsic(in.Operands[results].Text()); len(rows) > 0 {
 			return rows
 		}
 	}
