@@ -12,11 +12,16 @@ const (
 
 // DecodeFloat reads a float of 16, 32 or 64 bits.
 func DecodeFloat(v uint64, bits int) float64 {
-	switch bits {
-	case 64:
-		return math.Float64frombits(v)
-	case 32:
+	if bits == 32 {
 		return float64(math.Float32frombits(uint32(v)))
+	}
+	return decodeOther(v, bits)
+}
+
+// decodeOther is apart so that the commonest width is decoded without a call.
+func decodeOther(v uint64, bits int) float64 {
+	if bits == 64 {
+		return math.Float64frombits(v)
 	}
 	exponent, fraction := int(v>>10&31), float64(v&1023)
 	var magnitude float64

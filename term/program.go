@@ -4,186 +4,111 @@ package term
 // that only one of them can run at a time.
 type Workspace struct {
 	lanes int
-	slots []*Wave
+	slots []*slot
 	zero  *Wave
+	// runs counts those of all its programs.
+	runs int
+	// nodes are those of the program that is being compiled.
+	nodes map[nodeKey]*node
 }
 
 // NewWorkspace returns a workspace for waves of that many lanes, a power of two up to 64.
-func NewWorkspace(lanes int) *Workspace { return &Workspace{lanes: lanes, zero: Uniform(0)} }
+func NewWorkspace(lanes int) *Workspace {
+	return &Workspace{lanes: lanes, zero: Uniform(0), nodes: map[nodeKey]*node{}}
+}
 
-// Program computes terms over a whole wave, each shared part once, and once
-// only where all lanes are alike. It follows undefined bits from variables to results.
+// Program computes terms over a wave, and follows undefined bits from variables to results.
+// It computes equal parts once, each only in the lanes that need it, and once only where those are alike.
 type Program struct {
 	// Results has a wave for each term. They hold until another program of the
 	// workspace runs. A term that is a lone variable gives the variable's own wave.
 	Results []*Wave
 
-	lanes int
-	steps []step
+	space *Workspace
+	// roots are the terms that are neither constants nor variables.
+	roots []*node
 }
 
-type step struct {
-	term            *Term
-	eval            func(t *Term, a, b, c uint64) uint64
-	mask            uint64
-	result, a, b, c *Wave
+// node is a part of a program's terms.
+type node struct {
+	term *Term
+	args [3]*node
+	// leaf is the wave of a constant or a variable.
+	leaf *Wave
+	// slot is nil for a constant.
+	slot *slot
+}
+
+// nodeKey is the same for parts that are written alike.
+type nodeKey struct {
+	opAndBits, value uint64
+	args             [3]*node
 }
 
 // Compile prepares terms to be computed from the waves that variable names,
 // which are read at each Run and must fit their variables' widths.
 func (w *Workspace) Compile(variable func(id int) *Wave, terms ...*Term) *Program {
-	p := &Program{lanes: w.lanes}
-	var done Map[*Wave]
-	var compile func(t *Term) *Wave
-	compile = func(t *Term) *Wave {
-		switch {
-		case t.Op == OpConst:
-			return Uniform(t.Value)
-		case t.Op == OpVar:
-			return variable(int(t.Value))
+	clear(w.nodes)
+	c := compiler{Workspace: w, variable: variable}
+	p := &Program{space: w, Results: make([]*Wave, len(terms))}
+	for i, t := range terms {
+		n := c.compile(t)
+		if p.Results[i] = n.leaf; n.leaf == nil {
+			p.Results[i], p.roots = &n.slot.own, append(p.roots, n)
 		}
-		if result, ok := done.Get(t); ok {
-			return result
-		}
-		args := [3]*Wave{w.zero, w.zero, w.zero}
-		for i, arg := range t.Args {
-			args[i] = compile(arg)
-		}
-		if len(p.steps) == len(w.slots) {
-			w.slots = append(w.slots, new(Wave))
-		}
-		result := w.slots[len(p.steps)]
-		done.Set(t, result)
-		p.steps = append(p.steps, step{t, operators[t.Op].eval, Mask(t.Bits), result, args[0], args[1], args[2]})
-		return result
-	}
-	for _, t := range terms {
-		p.Results = append(p.Results, compile(t))
 	}
 	return p
 }
 
+type compiler struct {
+	*Workspace
+	variable  func(id int) *Wave
+	done      Map[*node]
+	usedSlots int
+}
+
+func (c *compiler) compile(t *Term) *node {
+	if n, ok := c.done.Get(t); ok {
+		return n
+	}
+	key := nodeKey{opAndBits: uint64(t.Op)<<8 | uint64(t.Bits), value: t.Value}
+	for i, arg := range t.Args {
+		key.args[i] = c.compile(arg)
+	}
+	n := c.nodes[key]
+	if n == nil {
+		n = c.newNode(t, key.args)
+		c.nodes[key] = n
+	}
+	if len(t.Args) > 0 {
+		c.done.Set(t, n)
+	}
+	return n
+}
+
+func (c *compiler) newNode(t *Term, args [3]*node) *node {
+	if t.Op == OpConst {
+		return &node{term: t, leaf: Uniform(t.Value)}
+	}
+	if c.usedSlots == len(c.slots) {
+		c.slots = append(c.slots, new(slot))
+	}
+	n := &node{term: t, args: args, slot: c.slots[c.usedSlots]}
+	if c.usedSlots++; t.Op == OpVar {
+		n.leaf = c.variable(int(t.Value))
+	}
+	return n
+}
+
 // Run computes the results from the variables' present values.
-func (p *Program) Run() {
-	for i := range p.steps {
-		s := &p.steps[i]
-		if s.term.Op >= OpLane {
-			s.acrossLanes(p.lanes)
-			continue
-		}
-		a, b, c := s.a.Lanes, s.b.Lanes, s.c.Lanes
-		if len(a)|len(b)|len(c) == 1 {
-			s.result.Reserve(1)[0] = s.eval(s.term, a[0], b[0], c[0]) & s.mask
-		} else {
-			s.inEachLane(s.result.Reserve(p.lanes))
-		}
-		if len(s.a.Undefined)|len(s.b.Undefined)|len(s.c.Undefined) != 0 {
-			s.followUndefined()
-		}
-	}
-}
+func (p *Program) Run() { p.RunIn(Mask(p.space.lanes)) }
 
-func (s *step) inEachLane(result []uint64) {
-	a, b, c := s.a.Lanes, s.b.Lanes, s.c.Lanes
-	eval, term, mask := s.eval, s.term, s.mask
-	// Most steps only move bits, which takes less time than a call does.
-	switch term.Op {
-	case OpAnd:
-		for i := range result {
-			result[i] = a[i&(len(a)-1)] & b[i&(len(b)-1)]
-		}
-	case OpOr:
-		for i := range result {
-			result[i] = a[i&(len(a)-1)] | b[i&(len(b)-1)]
-		}
-	case OpExtract, OpZExt:
-		for i := range result {
-			result[i] = a[i&(len(a)-1)] >> (term.Value & 63) & mask
-		}
-	case OpIte:
-		for i := range result {
-			taken := -a[i&(len(a)-1)]
-			result[i] = b[i&(len(b)-1)]&taken | c[i&(len(c)-1)]&^taken
-		}
-	default:
-		for i := range result {
-			result[i] = eval(term, a[i&(len(a)-1)], b[i&(len(b)-1)], c[i&(len(c)-1)]) & mask
-		}
-	}
-}
-
-// followUndefined takes as defined the bits that are known from the defined ones.
-func (s *step) followUndefined() {
-	for lane := range s.result.Lanes {
-		undefined := [3]uint64{s.a.UndefinedAt(lane), s.b.UndefinedAt(lane), s.c.UndefinedAt(lane)}
-		if undefined == [3]uint64{} {
-			continue
-		}
-		values := [3]uint64{s.a.At(lane), s.b.At(lane), s.c.At(lane)}
-		s.result.MarkUndefined(lane, s.mask&s.undefinedResult(values, undefined))
-	}
-}
-
-func (s *step) undefinedResult(v, undefined [3]uint64) uint64 {
-	switch s.term.Op {
-	case OpAnd:
-		return undefined[0]&(v[1]|undefined[1]) | undefined[1]&v[0]
-	case OpOr:
-		return undefined[0]&(^v[1]|undefined[1]) | undefined[1]&^v[0]
-	case OpExtract, OpZExt, OpSExt, OpConcat:
-		return s.eval(s.term, undefined[0], undefined[1], 0)
-	}
-	known := operators[s.term.Op].known
-	if known == nil {
-		return s.swayed(v, undefined)
-	}
-	var args [3]Known
-	for i, arg := range s.term.Args {
-		defined := Mask(arg.Bits) &^ undefined[i]
-		args[i] = Known{^v[i] & defined, v[i] & defined}
-	}
-	k := known(s.term, args[0], args[1], args[2])
-	return ^(k.Zero | k.One)
-}
-
-// swayed returns the bits of the result that the undefined ones can change. It tries
-// every case if no argument has more than one, such as the sign of a zero.
-func (s *step) swayed(v, undefined [3]uint64) (changed uint64) {
-	for _, u := range undefined {
-		if u&(u-1) != 0 {
-			return s.mask
-		}
-	}
-	result := s.eval(s.term, v[0], v[1], v[2])
-	for flips := uint64(1); flips < 8; flips++ {
-		changed |= result ^ s.eval(s.term, v[0]^undefined[0]&-(flips&1), v[1]^undefined[1]&-(flips>>1&1), v[2]^undefined[2]&-(flips>>2))
-	}
-	return changed & s.mask
-}
-
-func (s *step) acrossLanes(lanes int) {
-	switch s.term.Op {
-	case OpLane:
-		for lane := range s.result.Reserve(lanes) {
-			s.result.Lanes[lane] = uint64(lane)
-		}
-	case OpLaneBit:
-		for lane := range s.result.Reserve(lanes) {
-			s.result.Lanes[lane] = s.a.At(lane) >> uint(lane) & 1
-			s.result.MarkUndefined(lane, s.a.UndefinedAt(lane)>>uint(lane)&1)
-		}
-	case OpBallot:
-		var mask, undefined uint64
-		for lane := range lanes {
-			mask |= s.a.At(lane) << uint(lane)
-			undefined |= s.a.UndefinedAt(lane) << uint(lane)
-		}
-		s.result.Set(mask, undefined)
-	case OpAtLane:
-		for lane := range s.result.Reserve(len(s.b.Lanes)) {
-			from := int(s.b.At(lane))
-			s.result.Lanes[lane] = s.a.At(from)
-			s.result.MarkUndefined(lane, s.a.UndefinedAt(from)|-bit(s.b.UndefinedAt(lane) != 0)&s.mask)
+// RunIn is Run for some of the lanes, at least one. What the results have in the others means nothing.
+func (p *Program) RunIn(lanes uint64) {
+	p.space.runs++
+	for _, root := range p.roots {
+		if value := p.space.value(root, lanes); value != &root.slot.own {
+			root.slot.own.Copy(value)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -181,28 +182,70 @@ func TestBoundsHold(t *testing.T) {
 	}
 }
 
+// acrossLanes draws a term in which one part is needed in a lane's own place, under a condition, and by other lanes.
+func (g generator) acrossLanes(lanes int) *Term {
+	shared, cond := g.term(16, 2), g.term(1, 2)
+	fromOthers := oneOf(g, AtLane(shared, g.term(5, 1)), ZExt(Ballot(Bit(shared, 0), lanes), 16), ZExt(LaneBit(Trunc(shared, lanes)), 16))
+	return Ite(cond, oneOf(g, And, Or, Add)(shared, fromOthers), Ite(g.term(1, 1), Not(shared), g.term(16, 1)))
+}
+
+// evalInLane is the plainest way to compute a term in a wave.
+func evalInLane(t *Term, lane, lanes int, variable func(id, lane int) uint64) (value uint64) {
+	var args [3]uint64
+	for i, arg := range t.Args {
+		args[i] = evalInLane(arg, lane, lanes, variable)
+	}
+	switch t.Op {
+	case OpConst:
+		return t.Value
+	case OpVar:
+		return variable(int(t.Value), lane)
+	case OpLaneBit:
+		return args[0] >> lane & 1
+	case OpAtLane:
+		return evalInLane(t.Args[0], int(args[1])%lanes, lanes, variable)
+	case OpBallot:
+		for other := range lanes {
+			value |= evalInLane(t.Args[0], other, lanes, variable) << other
+		}
+		return value
+	}
+	return t.Compute(args[0], args[1], args[2])
+}
+
 func TestProgramAgreesWithEvaluatorAndTracksUndefinedBits(t *testing.T) {
 	const lanes = 4
 	g, workspace := seeded(), NewWorkspace(lanes)
-	for range 5000 {
-		term, waves := g.any(), map[int]*Wave{}
+	for range 10000 {
+		terms, waves := []*Term{g.any(), g.acrossLanes(lanes)}, map[int]*Wave{}
 		program := workspace.Compile(func(id int) *Wave {
 			if waves[id] == nil {
 				waves[id] = &Wave{}
-				for lane := range waves[id].Reserve(oneOf(g, 1, lanes)) {
-					waves[id].Lanes[lane] = g.number(id%64 + 1)
-					waves[id].MarkUndefined(lane, oneOf(g, 0, g.number(id%64+1)))
-				}
 			}
 			return waves[id]
-		}, term)
-		program.Run()
-		for lane := range lanes {
-			got, noise := program.Results[0], g.Uint64()
-			want := term.Eval(func(id int) uint64 { return waves[id].At(lane) })
-			other := term.Eval(func(id int) uint64 { return waves[id].At(lane) ^ noise&waves[id].UndefinedAt(lane) })
-			if got.At(lane) != want || (want^other)&^got.UndefinedAt(lane) != 0 {
-				t.Fatalf("lane %d of %v is %#x, want %#x or %#x", lane, term, got, want, other)
+		}, terms...)
+		// The second run must take nothing from the first.
+		for range 2 {
+			anyUndefined := g.IntN(2) == 0
+			for _, id := range slices.Sorted(maps.Keys(waves)) {
+				w, common := waves[id], g.number(id%64+1)
+				for lane := range w.Reserve(oneOf(g, 1, lanes)) {
+					if w.Lanes[lane] = oneOf(g, common, g.number(id%64+1)); anyUndefined {
+						w.MarkUndefined(lane, oneOf(g, 0, 0, g.number(id%64+1)))
+					}
+				}
+			}
+			active, noise := 1+g.Uint64N(Mask(lanes)), g.Uint64()
+			program.RunIn(active)
+			for i, term := range terms {
+				for lane := range LanesIn(active) {
+					got := program.Results[i]
+					want := evalInLane(term, lane, lanes, func(id, lane int) uint64 { return waves[id].At(lane) })
+					other := evalInLane(term, lane, lanes, func(id, lane int) uint64 { return waves[id].At(lane) ^ noise&waves[id].UndefinedAt(lane) })
+					if got.At(lane) != want || (want^other)&^got.UndefinedAt(lane) != 0 || !anyUndefined && got.UndefinedAt(lane) != 0 {
+						t.Fatalf("lane %d of %v is %#x, want %#x or %#x", lane, term, got, want, other)
+					}
+				}
 			}
 		}
 	}

@@ -80,6 +80,52 @@ func (w *Wave) Merge(from *Wave, mask uint64, n int) {
 	}
 }
 
+// is reports whether w is plainly v, and defined, in all lanes.
+func (w *Wave) is(v uint64) bool {
+	return len(w.Lanes) == 1 && w.Lanes[0] == v && len(w.Undefined) == 0
+}
+
+// ballot returns those of the lanes in which a boolean holds, and those in which it is undefined.
+func (w *Wave) ballot(lanes uint64) (holds, undefined uint64) {
+	return ballot(w.Lanes, lanes), ballot(w.Undefined, lanes)
+}
+
+func ballot(booleans []uint64, lanes uint64) (set uint64) {
+	switch len(booleans) {
+	case 0:
+		return 0
+	case 1:
+		return lanes & -booleans[0]
+	}
+	for lane := range LanesIn(lanes) {
+		set |= booleans[lane] << (lane & 63)
+	}
+	return set
+}
+
+// isAlikeIn compares some lanes, at least one, of a wave that has a value for each.
+func (w *Wave) isAlikeIn(lanes uint64) bool {
+	return areAlike(w.Lanes, lanes) && (len(w.Undefined) == 0 || areAlike(w.Undefined, lanes))
+}
+
+func areAlike(values []uint64, lanes uint64) bool {
+	first := values[bits.TrailingZeros64(lanes)]
+	for lane := range LanesIn(lanes) {
+		if values[lane] != first {
+			return false
+		}
+	}
+	return true
+}
+
+// shrunk makes w one value if the lanes are alike, and returns it.
+func (w *Wave) shrunk(lanes uint64) *Wave {
+	if first := bits.TrailingZeros64(lanes); len(w.Lanes) > 1 && w.isAlikeIn(lanes) {
+		w.Set(w.At(first), w.UndefinedAt(first))
+	}
+	return w
+}
+
 // LanesIn yields the set bits of mask, from the lowest.
 func LanesIn(mask uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {

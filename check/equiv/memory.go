@@ -3,7 +3,6 @@ package equiv
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"rwc/internal/check/interp"
 	"rwc/target"
@@ -67,59 +66,4 @@ func wordName(w interp.Word) string {
 		name += fmt.Sprintf(" as load %#x finds it", w.Variant)
 	}
 	return name
-}
-
-// readMismatch finds a byte that the second function loads though nothing shows it to be there,
-// or takes to be invariant though the first does not.
-func (c *comparison) readMismatch(want *interp.Machine) *Difference {
-	// Most often the second makes the first's loads in the same order, or fewer.
-	expected, actual := want.Memory.Reads, c.after.Memory.Reads
-	for len(actual) > 0 {
-		i := slices.Index(expected, actual[0])
-		if i < 0 {
-			break
-		}
-		expected, actual = expected[i+1:], actual[1:]
-	}
-	if len(actual) == 0 || want.Memory.Strayed {
-		return nil
-	}
-
-	safe, unchanging := map[interp.Word]uint32{}, map[interp.Word]uint32{}
-	for w, content := range want.Memory.Stored() {
-		w.Epoch = 0
-		safe[w] |= content.Written
-	}
-	for _, r := range want.Memory.Reads {
-		for n := range r.Bytes + r.Spare {
-			w, mask := byteOf(r, n)
-			if safe[w] |= mask; r.Invariant {
-				unchanging[w] |= mask
-			}
-		}
-	}
-	for _, r := range actual {
-		if want.ReadsArguments(r) {
-			continue
-		}
-		allowed, loads := safe, "the loads from "
-		if r.Invariant {
-			allowed, loads = unchanging, "the invariant loads from "
-		}
-		for n := range r.Bytes {
-			if w, mask := byteOf(r, n); allowed[w]&mask == 0 {
-				return &Difference{
-					Place: loads + wordName(w), Lane: NoLane,
-					Expected: "none of bits " + hex(uint64(^allowed[w]), 32), Actual: fmt.Sprintf("%d bytes at %#x", r.Bytes, r.Address),
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// byteOf returns the word that holds byte n of a load, and its bits there.
-func byteOf(r interp.Read, n uint8) (interp.Word, uint32) {
-	address := interp.Wrap(r.Memory, r.Address+uint64(n))
-	return interp.Word{Address: address &^ 3, Memory: interp.Backing(r.Memory), Lane: r.Lane}, 0xff << (address & 3 * 8)
 }

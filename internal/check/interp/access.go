@@ -54,7 +54,7 @@ func (m *Machine) variantOf(s *step, a *access) uint16 {
 	if !m.options.Shared || s.meaning.Atomic || a.Policy == nil && a.Ordering == "" {
 		return 0
 	}
-	return uint16(term.Mix(a.policy.At(0), a.events)) | 1
+	return uint16(term.Mix(a.policy.At(firstOf(m.Exec)), a.events)) | 1
 }
 
 // showStores makes what an opaque load finds depend on the stores before it.

@@ -93,6 +93,9 @@ func (c *compiler) substitution() (substitute func(*term.Term) *term.Term) {
 			return c.read(meaning.Inputs[t.Value])
 		case isDisputed && t.IsOpen():
 			return c.undefined(t.Bits)
+		case t.Op == term.OpAnd && c.isExec(t.Args[0]) && args[1].Op == term.OpBallot:
+			// The same value, but the inactive lanes are not computed.
+			return term.Ballot(term.Ite(term.LaneBit(args[0]), args[1].Args[0], term.Bool(false)), t.Bits)
 		}
 		for _, sum := range meaning.Sums {
 			if sum.Value == t {
@@ -102,6 +105,10 @@ func (c *compiler) substitution() (substitute func(*term.Term) *term.Term) {
 		return t.With(args...)
 	})
 	return substitute
+}
+
+func (c *compiler) isExec(t *term.Term) bool {
+	return t.Op == term.OpVar && c.step.meaning.Inputs[t.Value].Reg == c.processor.Exec()
 }
 
 func (s *step) bindAccesses(coherent bool) {
@@ -170,7 +177,7 @@ func (c *compiler) withGarbage(value, mask *term.Term) *term.Term {
 	if mask == nil {
 		return value
 	}
-	return term.Or(term.And(value, term.Not(mask)), term.And(c.undefined(value.Bits), mask))
+	return term.Or(term.And(value, term.Not(mask)), term.And(mask, c.undefined(value.Bits)))
 }
 
 func (c *compiler) view(place target.Place) view {

@@ -4,6 +4,8 @@
 package interp
 
 import (
+	"sync"
+
 	"rwc/mir"
 	"rwc/target"
 	"rwc/term"
@@ -76,6 +78,7 @@ type Machine struct {
 	blocks                  []block // by ID
 	inputs                  Inputs
 	arguments               []target.BoundedArgument
+	argumentBlock           func() (pointer mir.Reg, bytes int)
 
 	// history counts each lane's events. seen is that and the epoch's stores, as an opaque load finds them.
 	garbage, history, seen term.Wave
@@ -98,6 +101,7 @@ func New(f *mir.Function, p target.Processor, options Options) *Machine {
 	}
 	m.registers, m.needs, m.steps = newRegisters(f, p, m.Meaning), m.widened(), map[*mir.Instr]*step{}
 	m.blocks, m.arguments = make([]block, len(f.Blocks)), p.BoundedArguments(f)
+	m.argumentBlock = sync.OnceValues(func() (mir.Reg, int) { return p.ArgumentBlock(f) })
 	for i, b := range f.Blocks {
 		m.blocks[b.ID].Block = b
 		if i > 0 {

@@ -75,7 +75,7 @@ func (m *Machine) orderIf(orders bool, s *step) {
 // RanDefined reports whether the run reached an instruction and got a result from it that is not wholly undefined.
 func (m *Machine) RanDefined(in *mir.Instr) bool {
 	s := m.steps[in]
-	return s != nil && s.lastDefined == m.runs
+	return s != nil && (s.lastDefined == m.runs || s.inOtherMode != nil && s.inOtherMode.lastDefined == m.runs)
 }
 
 func (m *Machine) noteOpaque(s *step) {
@@ -155,7 +155,7 @@ func (m *Machine) isMentionedAfter(in *mir.Instr, r mir.Reg) bool {
 
 // ReadsArguments reports whether r lies within the function's block of arguments, where the last run had that.
 func (m *Machine) ReadsArguments(r Read) bool {
-	pointer, bytes := m.processor.ArgumentBlock(m.f)
+	pointer, bytes := m.argumentBlock()
 	if bytes < int(r.Bytes) || Backing(r.Memory) != target.Global {
 		return false
 	}

@@ -17,18 +17,13 @@ func (m *Machine) run(s *step) (jumps, defined bool) {
 	if s.meaning.Opaque != "" {
 		m.noteOpaque(s)
 	}
-	actual := s
 	if s.meaning.ReadsMode && m.modeChange.At(0)|m.modeChange.UndefinedAt(0) != 0 {
 		if s.inOtherMode == nil {
 			s.inOtherMode = m.compileInOtherMode(s)
 		}
-		actual = s.inOtherMode
+		s = s.inOtherMode
 	}
-	lanes := m.Exec
-	if jumps, defined = m.perform(actual); s.lastDefined != m.runs && actual.hasDefinedResult(lanes) {
-		s.lastDefined = m.runs
-	}
-	return jumps, defined
+	return m.perform(s)
 }
 
 func (m *Machine) perform(s *step) (jumps, defined bool) {
@@ -39,7 +34,7 @@ func (m *Machine) perform(s *step) (jumps, defined bool) {
 		m.showStores()
 	}
 	if s.addresses != nil {
-		if s.addresses.Run(); m.options.TrackUndefined && !s.isValid(m.Exec) {
+		if s.addresses.RunIn(atLeastOne(m.Exec)); m.options.TrackUndefined && !s.isValid(m.Exec) {
 			return false, false
 		}
 		if s.firstAccess().Ordering != "" {
@@ -66,7 +61,11 @@ func (m *Machine) runLanes(s *step, lanes uint64) (jumps, defined bool) {
 	for i := range s.loads {
 		m.Memory.loadLanes(reserve(&m.loaded, i), &s.loads[i], m.variantOf(s, &s.loads[i]), lanes, m.lanes)
 	}
-	s.program.Run()
+	if s.meaning.AllLanes || s.meaning.Visible && s.meaning.Scalar {
+		s.program.Run()
+	} else {
+		s.program.RunIn(atLeastOne(lanes))
+	}
 	for i := range s.stores {
 		if !m.Memory.storeLanes(&s.stores[i], lanes) {
 			return false, false
@@ -82,7 +81,9 @@ func (m *Machine) runLanes(s *step, lanes uint64) (jumps, defined bool) {
 			return false, false
 		}
 	}
-	m.writeResults(s, lanes)
+	if m.writeResults(s, lanes); s.lastDefined != m.runs && s.hasDefinedResult(lanes) {
+		s.lastDefined = m.runs
+	}
 	return jumps, !s.setsExec || m.readExec()
 }
 
@@ -108,6 +109,9 @@ func (s *step) hasDefinedResult(lanes uint64) bool {
 }
 
 func firstOf(lanes uint64) int { return bits.TrailingZeros64(lanes) % 64 }
+
+// atLeastOne gives a scalar instruction a lane to run in, the one that firstOf names.
+func atLeastOne(lanes uint64) uint64 { return max(lanes, 1) }
 
 func (m *Machine) writeResults(s *step, lanes uint64) {
 	values := s.program.Results
