@@ -63,7 +63,7 @@ func (b *Binding) matchInstr(index int) (Why, int) {
 	case m.Mem != nil && (len(in.Mem) != 1 || in.Mem[0].Type.Bits() != m.Mem.Bits || in.Mem[0].AddrSpace != m.Mem.AddrSpace):
 		return OtherAccess, -1
 	}
-	list, count := listAt(m.Operands), len(in.Explicit())
+	count := len(in.Explicit())
 	tied, isTied := 0, len(m.Operands) == count+1 && b.flow.Describe(in).HasTiedExtra(len(m.Operands))
 	if isTied {
 		if tied, isTied = in.TiedImplicit(); !isTied {
@@ -71,25 +71,30 @@ func (b *Binding) matchInstr(index int) (Why, int) {
 		}
 		count++
 	}
-	listLen, defs := count-len(m.Operands)+1, m.NumDefs
-	if list >= 0 && list < m.NumDefs {
-		defs += listLen - 1
+	// Only a list can make up for another number of operands.
+	extra, defs := count-len(m.Operands), m.NumDefs
+	if extra != 0 {
+		if list := listAt(m.Operands); list < 0 || extra < -1 {
+			return OtherOperandCount, -1
+		} else if list < m.NumDefs {
+			defs += extra
+		}
 	}
-	if listLen < 0 || list < 0 && listLen != 1 || in.NumDefs() != defs {
+	if in.NumDefs() != defs {
 		return OtherOperandCount, -1
 	}
-	for h := range m.Operands {
+	isLoopPHI := b.variant.Induction != nil && in.IsPHI()
+	for h, i := 0, 0; h < len(m.Operands); h, i = h+1, i+1 {
 		why := matches
-		if h == list {
-			why = b.matchList(&m.Operands[h], in, h, listLen)
-		} else if isTied && h == count-1 {
-			why = b.matchOperand(&m.Operands[h], in, tied)
-		} else {
-			i, _ := positionOf(m.Operands, list, h).in(in)
-			if b.variant.Induction != nil && in.IsPHI() {
-				i = b.flow.PHIOperand(in, i)
-			}
-			why = b.matchOperand(&m.Operands[h], in, i)
+		switch hole := &m.Operands[h]; {
+		case hole.Kind == dsl.ListHole:
+			why, i = b.matchList(hole, in, h, extra+1), i+extra
+		case isTied && h == count-1:
+			why = b.matchOperand(hole, in, tied)
+		case isLoopPHI:
+			why = b.matchOperand(hole, in, b.flow.PHIOperand(in, i))
+		default:
+			why = b.matchOperand(hole, in, i)
 		}
 		if why != matches {
 			return why, h
@@ -184,11 +189,14 @@ func (b *Binding) hasShape(o *mir.Operand, want mir.RegInfo) bool {
 }
 
 func (b *Binding) matchConstant(hole *dsl.Hole, in *mir.Instr, i int) Why {
-	c, ok := b.flow.OperandConstant(in, i)
+	c, ok := constantAt(b.flow, in, i)
 	if !ok {
 		return NotConstant
 	}
 	if hole.Kind == dsl.LiteralHole {
+		if c.Value == hole.Literal {
+			return matches
+		}
 		literals, n := b.flow.Literals(c, in, i)
 		return require(slices.Contains(literals[:n], hole.Literal), OtherConstant)
 	}
@@ -200,8 +208,16 @@ func (b *Binding) matchConstant(hole *dsl.Hole, in *mir.Instr, i int) Why {
 	if bound.IsSet {
 		return require(bound.Number == number, OtherConstant)
 	}
-	*bound = Bound{IsSet: true, Value: flow.ValueOf(in, i), Number: number}
+	bound.IsSet, bound.Value, bound.Number = true, flow.ValueOf(in, i), number
 	return matches
+}
+
+// constantAt is quick for a zero, which most modifiers are and which has no width to find.
+func constantAt(fl *flow.Flow, in *mir.Instr, i int) (flow.Constant, bool) {
+	if o := &in.Operands[i]; o.Kind == mir.ImmKind && o.Imm == 0 {
+		return flow.Constant{Bits: 64}, true
+	}
+	return fl.OperandConstant(in, i)
 }
 
 func require(holds bool, otherwise Why) Why {

@@ -2,7 +2,6 @@ package matcher
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"rwc/dsl"
@@ -35,18 +34,22 @@ type PartnerSearch struct {
 	// feedsRoot holds visit for each virtual register that the root is computed from.
 	feedsRoot []uint32
 	visit     uint32
+	choices   []Partners
 }
 
 type partner struct {
 	*mir.Instr
 	affinity int
+	// holds has what is so, of the parts of a relation that have been tested.
+	tested, holds relation
 }
 
 // Forget is for when the function has changed.
 func (s *PartnerSearch) Forget() { s.root = nil }
 
-// Choices yields the likeliest partners for v at root, best first.
-func (s *PartnerSearch) Choices(fl *flow.Flow, v *Variant, root *mir.Instr) iter.Seq[Partners] {
+// Choices lists the likeliest partners for v at root, best first. With sift set it leaves out
+// some that cannot match. The slice is valid until the next call.
+func (s *PartnerSearch) Choices(fl *flow.Flow, v *Variant, root *mir.Instr, sift bool) []Partners {
 	if s.root != root {
 		s.flow, s.root, s.ranked, s.asked = fl, root, s.ranked[:0], s.asked[:0]
 		s.findIndependent()
@@ -54,21 +57,22 @@ func (s *PartnerSearch) Choices(fl *flow.Flow, v *Variant, root *mir.Instr) iter
 	for _, line := range v.Partners {
 		s.rank(v.Pattern[line].Opcode)
 	}
-	return func(yield func(Partners) bool) { s.choose(v, Partners{}, 0, yield) }
+	s.choices = s.choices[:0]
+	s.choose(v, Partners{}, 0, sift)
+	return s.choices
 }
 
-func (s *PartnerSearch) choose(v *Variant, chosen Partners, n int, yield func(Partners) bool) bool {
+func (s *PartnerSearch) choose(v *Variant, chosen Partners, n int, sift bool) {
 	if n == len(v.Partners) {
-		return yield(chosen)
+		s.choices = append(s.choices, chosen)
+		return
 	}
-	for _, p := range s.ranked {
-		if p.Op == v.Pattern[v.Partners[n]].Opcode && !slices.Contains(chosen[:n], p.Instr) {
-			if chosen[n] = p.Instr; !s.choose(v, chosen, n+1, yield) {
-				return false
-			}
+	for i := range s.ranked {
+		if p := &s.ranked[i]; p.Op == v.Pattern[v.Partners[n]].Opcode && !slices.Contains(chosen[:n], p.Instr) && (!sift || s.relates(p, v.needs[n])) {
+			chosen[n] = p.Instr
+			s.choose(v, chosen, n+1, sift)
 		}
 	}
-	return true
 }
 
 // findIndependent stops at what llc's scheduler would not cross either.
@@ -84,7 +88,7 @@ func (s *PartnerSearch) findIndependent() {
 		if desc := s.flow.Describe(in); desc == nil || desc.Is(mir.SideEffects|mir.Call) || in.IsPHI() || in.IsInlineAsm() || in.Flags&mir.Bundled != 0 {
 			return
 		}
-		if passed++; slices.ContainsFunc(in.Operands, s.writesSource) {
+		if passed++; s.writesSource(in) {
 			s.markSources(in)
 		} else {
 			s.independent = append(s.independent, in)
@@ -92,8 +96,13 @@ func (s *PartnerSearch) findIndependent() {
 	}
 }
 
-func (s *PartnerSearch) writesSource(o mir.Operand) bool {
-	return o.IsDef() && o.IsVirtual() && s.feedsRoot[o.Reg.Index()] == s.visit
+func (s *PartnerSearch) writesSource(in *mir.Instr) bool {
+	for i := range in.Operands {
+		if o := &in.Operands[i]; o.IsDef() && o.IsVirtual() && s.feedsRoot[o.Reg.Index()] == s.visit {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *PartnerSearch) markSources(in *mir.Instr) {
@@ -118,7 +127,7 @@ func (s *PartnerSearch) rank(op mir.Opcode) {
 		if own == nil {
 			own = s.appendSources(make([]mir.Operand, 0, usualSources), s.root)
 		}
-		s.ranked = append(s.ranked, partner{in, s.affinity(own, in)})
+		s.ranked = append(s.ranked, partner{Instr: in, affinity: s.affinity(own, in)})
 	}
 	slices.SortStableFunc(s.ranked[first:], func(a, b partner) int { return cmp.Compare(b.affinity, a.affinity) })
 	s.ranked = s.ranked[:min(len(s.ranked), first+partnersTried)]

@@ -17,11 +17,13 @@ import (
 type Tree struct {
 	target target.Target
 	// byOpcode holds 1 + the index in roots, or 0 where no pattern is rooted.
-	byOpcode []uint16
-	roots    []*root
-	// keep, if set, chooses among the expansions.
-	keep func(*dsl.Expansion) bool
+	byOpcode   []uint16
+	roots      []*root
+	specialize Specializer
 }
+
+// Specializer gives the guards that are left to ask of an expansion, or reports that it cannot match at all.
+type Specializer func(*dsl.Expansion) (guards []dsl.Expr, ok bool)
 
 // root holds the rules that may be rooted at one opcode. They are
 // compiled when that opcode first comes up.
@@ -49,10 +51,9 @@ type edge struct {
 	node
 }
 
-// Compile returns the tree for rules, which are tried in the order given. It
-// holds the expansions that keep accepts, or all if keep is nil.
-func Compile(t target.Target, rules []*dsl.Entry, keep func(*dsl.Expansion) bool) *Tree {
-	tree := &Tree{target: t, keep: keep}
+// Compile returns the tree for rules, which are tried in the order given. specialize may be nil.
+func Compile(t target.Target, rules []*dsl.Entry, specialize Specializer) *Tree {
+	tree := &Tree{target: t, specialize: specialize}
 	for _, entry := range rules {
 		for _, written := range entry.Roots {
 			for _, op := range withCommuted(t, written) {
@@ -109,21 +110,34 @@ func (t *Tree) nodeAt(op mir.Opcode) *node {
 	return t.compiled(t.roots[t.byOpcode[op]-1])
 }
 
-func (t *Tree) expansionsAt(r *root) (expansions []*dsl.Expansion) {
+func (t *Tree) variantsAt(r *root) []*Variant {
+	var expansions []*dsl.Expansion
+	guards := map[*dsl.Expansion][]dsl.Expr{}
 	for _, entry := range r.entries {
 		for _, e := range entry.Rule().Expansions {
-			if slices.Contains(RootOpcodes(t.target, e), r.opcode) && (t.keep == nil || t.keep(e)) {
-				expansions = append(expansions, e)
+			if !slices.Contains(RootOpcodes(t.target, e), r.opcode) {
+				continue
+			}
+			left, ok := e.Guards, true
+			if t.specialize != nil {
+				left, ok = t.specialize(e)
+			}
+			if ok {
+				expansions, guards[e] = append(expansions, e), left
 			}
 		}
 	}
-	return expansions
+	variants := Naive(t.target, expansions, r.opcode)
+	for _, v := range variants {
+		v.Guards, v.needs = guards[v.Expansion], needsOf(t.target, v)
+	}
+	return variants
 }
 
 func (t *Tree) compiled(r *root) *node {
 	r.once.Do(func() {
-		for rank, v := range Naive(t.target, t.expansionsAt(r), r.opcode) {
-			v.rank = rank
+		for rank, v := range t.variantsAt(r) {
+			v.Rank = rank
 			n := &r.node
 			for _, test := range testsOf(t.target, v) {
 				n = n.child(test)
@@ -188,7 +202,7 @@ type Search struct {
 	candidates []*Variant
 }
 
-// Candidates returns, in order, the variants that pass the tree's tests at in:
+// Candidates returns the variants that pass the tree's tests at in:
 // all that match there, and few that do not. The slice is valid until the next call.
 func (s *Search) Candidates(t *Tree, fl *flow.Flow, in *mir.Instr) []*Variant {
 	n := t.nodeAt(in.Op)
@@ -197,10 +211,15 @@ func (s *Search) Candidates(t *Tree, fl *flow.Flow, in *mir.Instr) []*Variant {
 	}
 	s.flow, s.found, s.candidates = fl, append(s.found[:0], in), s.candidates[:0]
 	s.walk(n)
-	if len(s.candidates) > 1 {
-		slices.SortFunc(s.candidates, func(a, b *Variant) int { return a.rank - b.rank })
-	}
 	return s.candidates
+}
+
+// InOrder sorts candidates as they are to be tried.
+func InOrder(candidates []*Variant) []*Variant {
+	if len(candidates) > 1 {
+		slices.SortFunc(candidates, func(a, b *Variant) int { return a.Rank - b.Rank })
+	}
+	return candidates
 }
 
 func (s *Search) walk(n *node) {
@@ -231,14 +250,14 @@ func (s *Search) ask(b *branch, in *mir.Instr, i int) {
 			}
 		}
 	case constantValue:
-		if c, ok := fl.OperandConstant(in, i); ok {
+		if c, ok := constantAt(fl, in, i); ok {
 			literals, n := fl.Literals(c, in, i)
 			for _, literal := range literals[:n] {
 				s.follow(b, literal)
 			}
 		}
 	case isConstant:
-		_, ok := fl.OperandConstant(in, i)
+		_, ok := constantAt(fl, in, i)
 		s.follow(b, target.Answer(ok))
 	case symbol:
 		s.follow(b, symbolKey(o))

@@ -130,7 +130,7 @@ func TestTreeAgreesWithNaiveMatcher(t *testing.T) {
 		var search matcher.Search
 		for in := range fl.Func.Blocks[0].Instrs() {
 			want := matches(fl, matcher.Naive(amdgpu.Target, expansions, in.Op), in)
-			if diff := cmp.Diff(want, matches(fl, search.Candidates(tree, fl, in), in)); diff != "" {
+			if diff := cmp.Diff(want, matches(fl, matcher.InOrder(search.Candidates(tree, fl, in)), in)); diff != "" {
 				t.Fatalf("seed %d, %s: -naive +tree:\n%s", seed, fl.Func.Format(in), diff)
 			}
 			for _, match := range want {
@@ -189,7 +189,7 @@ func BenchmarkRuleCount(b *testing.B) {
 			}
 			for b.Loop() {
 				for in := range fl.Func.Blocks[0].Instrs() {
-					for _, v := range search.Candidates(tree, fl, in) {
+					for _, v := range matcher.InOrder(search.Candidates(tree, fl, in)) {
 						if _, ok := binding.Match(fl, v, in); ok {
 							break
 						}

@@ -14,13 +14,16 @@ import (
 // Variant is an expansion with each commutable instruction one way round, and one of its roots last.
 type Variant struct {
 	*dsl.Expansion
-	// Pattern hides the expansion's own.
+	// Pattern and Guards hide the expansion's own.
 	Pattern []dsl.Match
+	Guards  []dsl.Expr
 	// Anchor indexes the root that comes last in the code, and Partners the other roots.
 	Anchor   int
 	Partners []int
-	// rank orders the variants of one root opcode as they are tried.
-	rank int
+	// Rank orders the variants of one root opcode of a tree as they are tried.
+	Rank int
+	// needs parallels Partners. It is set in a tree.
+	needs [dsl.MaxRoots - 1]relation
 }
 
 // maxVariants bounds the work for one pattern; instructions nearest the root commute first.
@@ -28,7 +31,7 @@ const maxVariants = 256
 
 // Variants lists the ways in which e can be written, the written one first.
 func Variants(t target.Target, e *dsl.Expansion) []*Variant {
-	variants := []*Variant{{Expansion: e, Pattern: e.Pattern, Anchor: len(e.Pattern) - 1, Partners: e.OtherRoots}}
+	variants := []*Variant{{Expansion: e, Guards: e.Guards, Pattern: e.Pattern, Anchor: len(e.Pattern) - 1, Partners: e.OtherRoots}}
 	for i := len(e.Pattern) - 1; i >= 0 && len(variants) < maxVariants; i-- {
 		swapped, ok := commuted(t, e.Pattern[i])
 		// A select rule that refines an instruction already selected must not reorder its sources.
@@ -38,7 +41,7 @@ func Variants(t target.Target, e *dsl.Expansion) []*Variant {
 		for _, v := range variants {
 			pattern := slices.Clone(v.Pattern)
 			pattern[i] = swapped
-			variants = append(variants, &Variant{Expansion: e, Pattern: pattern, Anchor: v.Anchor, Partners: v.Partners})
+			variants = append(variants, &Variant{Expansion: e, Guards: e.Guards, Pattern: pattern, Anchor: v.Anchor, Partners: v.Partners})
 		}
 	}
 	commutations := variants
@@ -46,7 +49,7 @@ func Variants(t target.Target, e *dsl.Expansion) []*Variant {
 		partners := slices.Clone(e.OtherRoots)
 		partners[n] = len(e.Pattern) - 1
 		for _, v := range commutations {
-			variants = append(variants, &Variant{Expansion: e, Pattern: v.Pattern, Anchor: anchor, Partners: partners})
+			variants = append(variants, &Variant{Expansion: e, Guards: e.Guards, Pattern: v.Pattern, Anchor: anchor, Partners: partners})
 		}
 	}
 	return variants

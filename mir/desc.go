@@ -66,5 +66,8 @@ type OperandDesc struct {
 	TypeIndex int
 }
 
+// IsField reports whether the operand is bits of the encoding, such as a modifier or an offset.
+func (d *OperandDesc) IsField() bool { return d.TakesImm && !d.TakesReg && d.Bits == 0 }
+
 // LaneMaskBits stands for the wave size, which depends on the processor.
 const LaneMaskBits = -1

@@ -20,7 +20,7 @@ func partHooks() []*Hook {
 		},
 		{
 			Name: "part", Doc: "Those bits of the virtual register x: part(%x, 32, 32) is %x.sub1.",
-			Params: append(valueParam(), span...), Result: Value, Reads: ReadsShapes,
+			Params: append(valueParam(), span...), Result: Value, Reads: ReadsTypes,
 			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
 				x := a[0].Operand
 				if x.IsVirtual() && a[1].Number == 0 && int(a[2].Number) == RegBits(s.Processor(), s.Function(), x) {

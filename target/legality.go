@@ -12,6 +12,7 @@ type Legality interface {
 	FieldRange(op mir.Opcode, i int) (low, high int64, ok bool)
 	// Check judges an instruction whose operands each fit their place as a
 	// whole: constant bus, literal count, fields. It returns nil if it is legal.
+	// Unless in accesses memory, it looks no further than f's properties and declarations.
 	Check(f *mir.Function, in *mir.Instr) *Illegal
 	// UnsignedBases lists the address operands of in that must not be negative,
 	// even where the address that they add up to is not.

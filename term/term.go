@@ -80,12 +80,18 @@ func (t *Term) Eval(variable func(id int) uint64) uint64 {
 		return variable(int(t.Value)) & Mask(t.Bits)
 	case OpIte:
 		return t.Args[2-t.Args[0].Eval(variable)].Eval(variable)
+	case OpAnd, OpOr:
+		if t.Bits == 1 {
+			if left := t.Args[0].Eval(variable); left == bit(t.Op == OpOr) {
+				return left
+			}
+			return t.Args[1].Eval(variable)
+		}
 	}
 	var v [3]uint64
 	for i, arg := range t.Args {
-		v[i] = arg.Eval(variable)
-		if t.Bits == 1 && (t.Op == OpAnd && v[i] == 0 || t.Op == OpOr && v[i] == 1) {
-			return v[i]
+		if v[i] = arg.Value; arg.Op != OpConst {
+			v[i] = arg.Eval(variable)
 		}
 	}
 	return t.Compute(v[0], v[1], v[2])

@@ -17,39 +17,62 @@ const (
 )
 
 // AccessOf says what in does to the register operand place.
-func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) Access {
-	physical := place.Reg.IsPhysical()
-	var access Access
+func (fl *Flow) AccessOf(in *mir.Instr, place mir.Operand) (access Access) {
+	if place.Reg.IsPhysical() {
+		return fl.accessOfPhysical(in, place)
+	}
 	for i := range in.Operands {
-		o := &in.Operands[i]
-		switch {
-		case o.Kind == mir.RegMaskKind && physical:
-			access |= fl.accessOfCall(place.Reg)
-		case o.Reg != place.Reg && !(physical && o.Reg.IsPhysical()) || !o.IsReg():
-		case !o.IsDef():
-			if !o.Is(mir.Undef) && fl.Overlaps(*o, place) {
-				access |= Reads
-			}
-		case fl.Overlaps(*o, place):
-			access |= Writes
-			if fl.covers(*o, place) {
-				access |= Kills
-			}
-		case o.Reg == place.Reg && o.Is(mir.Undef):
-			// `undef %1.sub0 = ...` discards the other parts.
-			access |= Writes
+		if o := &in.Operands[i]; o.Reg == place.Reg && o.IsReg() && !in.IsDebug() {
+			access |= fl.accessBy(*o, place)
 		}
 	}
-	if physical && fl.IsOpaque(in) {
+	return access
+}
+
+func (fl *Flow) accessOfPhysical(in *mir.Instr, place mir.Operand) (access Access) {
+	if fl.IsOpaque(in) {
 		return Reads | Writes
-	}
-	if physical && in.Op.IsStructural() {
-		access |= fl.unlistedAccess(in, place.Reg)
-	}
-	if access != 0 && in.IsDebug() {
+	} else if in.IsDebug() {
 		return 0
 	}
+	for i := range in.Operands {
+		if o := &in.Operands[i]; o.Reg.IsPhysical() {
+			access |= fl.accessBy(*o, place)
+		} else if o.Kind == mir.RegMaskKind {
+			access |= fl.accessOfCall(place.Reg)
+		}
+	}
+	if in.Op.IsStructural() {
+		access |= fl.unlistedAccess(in, place.Reg)
+	}
 	return access
+}
+
+// accessBy is what the register operand o does to place.
+func (fl *Flow) accessBy(o, place mir.Operand) Access {
+	switch overlaps := fl.Overlaps(o, place); {
+	case !o.IsDef():
+		if overlaps && !o.Is(mir.Undef) {
+			return Reads
+		}
+	case overlaps && fl.covers(o, place):
+		return Writes | Kills
+	case overlaps, o.Reg == place.Reg && o.Is(mir.Undef):
+		// `undef %1.sub0 = ...` discards the other parts.
+		return Writes
+	}
+	return 0
+}
+
+// MayWrite is AccessOf(in, place)&Writes, quick for the many instructions that write nothing of the kind.
+func (fl *Flow) MayWrite(in *mir.Instr, place mir.Operand) bool {
+	isPhysical := place.Reg.IsPhysical()
+	for i := range in.Operands {
+		if o := &in.Operands[i]; o.IsDef() && (o.Reg == place.Reg || isPhysical && !o.Reg.IsVirtual()) || isPhysical && o.Kind == mir.RegMaskKind {
+			return fl.AccessOf(in, place)&Writes != 0
+		}
+	}
+	return isPhysical && (fl.IsOpaque(in) || in.IsInlineAsm() && fl.unlistedAccess(in, place.Reg)&Writes != 0)
 }
 
 // unlistedAccess is what an opcode that all targets share does to r without saying so.
@@ -142,7 +165,7 @@ func (fl *Flow) LastWrite(place mir.Operand, from *mir.Instr) *mir.Instr {
 		if steps == shortScan {
 			return fl.farWrite(place, from)
 		}
-		if fl.AccessOf(from, place)&Writes != 0 {
+		if fl.MayWrite(from, place) {
 			return from
 		}
 	}
@@ -158,7 +181,7 @@ func (fl *Flow) farWrite(place mir.Operand, from *mir.Instr) (found *mir.Instr) 
 		return found
 	}
 	for in := range fl.Func.Defs(place.Reg) {
-		if in.Block == from.Block && !from.Before(in) && (found == nil || found.Before(in)) && fl.AccessOf(in, place)&Writes != 0 {
+		if in.Block == from.Block && !from.Before(in) && (found == nil || found.Before(in)) && fl.MayWrite(in, place) {
 			found = in
 		}
 	}

@@ -24,7 +24,7 @@ func (fl *Flow) HasExtraOperands(in *mir.Instr) bool {
 
 // Feeds reports whether some of v may have been written by def.
 func (fl *Flow) Feeds(def *mir.Instr, v Value) bool {
-	if fl.AccessOf(def, v.Operand)&Writes == 0 {
+	if !fl.MayWrite(def, v.Operand) {
 		return false
 	}
 	if only, _ := fl.OnlyDef(v.Reg); only != nil || v.At == nil || def.Block != v.At.Block {

@@ -46,7 +46,7 @@ func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 		index.add(in, fl.AccessOf(in, mir.Use(index.reg)))
 	}
 	for _, h := range fl.histories {
-		if fl.writesPhysical(in, h.reg) {
+		if fl.MayWrite(in, mir.Use(h.reg)) {
 			h.add(in)
 			fl.isStructured = nil
 		}
@@ -67,7 +67,7 @@ func (fl *Flow) Erase(in *mir.Instr) {
 		index.remove(in)
 	}
 	for _, h := range fl.histories {
-		if fl.writesPhysical(in, h.reg) {
+		if fl.MayWrite(in, mir.Use(h.reg)) {
 			h.remove(in)
 		}
 	}

@@ -41,7 +41,7 @@ func (fl *Flow) writtenBetween(place mir.Operand, a, b *mir.Instr) bool {
 		if a == b {
 			return false
 		}
-		if fl.AccessOf(a, place)&Writes != 0 {
+		if fl.MayWrite(a, place) {
 			return true
 		}
 		a = a.Next
@@ -76,24 +76,13 @@ func (fl *Flow) history(r mir.Reg) *history {
 	h := &history{reg: r, writes: make([][]*mir.Instr, len(fl.Func.Blocks))}
 	for _, b := range fl.Func.Blocks {
 		for in := b.First; in != nil; in = in.Next {
-			if fl.writesPhysical(in, r) {
+			if fl.MayWrite(in, mir.Use(r)) {
 				h.writes[b.ID] = append(h.writes[b.ID], in)
 			}
 		}
 	}
 	fl.histories = append(fl.histories, h)
 	return h
-}
-
-// writesPhysical is AccessOf(in, r)&Writes, quick for the many instructions that
-// write no physical register.
-func (fl *Flow) writesPhysical(in *mir.Instr, r mir.Reg) bool {
-	for i := range in.Operands {
-		if o := &in.Operands[i]; o.IsDef() && o.IsPhysical() || o.Kind == mir.RegMaskKind {
-			return fl.AccessOf(in, mir.Use(r))&Writes != 0
-		}
-	}
-	return fl.IsOpaque(in) || in.IsInlineAsm() && fl.unlistedAccess(in, r)&Writes != 0
 }
 
 // place is the number of writes before in, in its block.

@@ -13,14 +13,16 @@ import (
 // Eval computes an expression of the rule that has been entered.
 func (s *Site) Eval(e *dsl.Expr) uint64 { return e.Term.Eval(s.variable) }
 
-// FalseGuard returns the first of the entered rule's guards that does not hold, or nil.
-func (s *Site) FalseGuard() *dsl.Expr {
-	for guards := s.Scope.Expansion.Guards; len(guards) > 0; guards = guards[1:] {
-		if s.Eval(&guards[0]) == 0 {
-			return &guards[0]
+// FalseGuard returns the first of the guards, which are the entered rule's, that does not hold, or nil.
+func (s *Site) FalseGuard(guards []dsl.Expr) (failed *dsl.Expr) {
+	s.isGuarding, s.answered = true, 0
+	for i := 0; i < len(guards) && failed == nil; i++ {
+		if s.Eval(&guards[i]) == 0 {
+			failed = &guards[i]
 		}
 	}
-	return nil
+	s.isGuarding, s.answered = false, 0
+	return failed
 }
 
 func (s *Site) input(id int) uint64 {
@@ -28,12 +30,17 @@ func (s *Site) input(id int) uint64 {
 	if input.Call == nil {
 		return s.Scope.Names[input.Slot].Number
 	}
+	if s.answered>>id&1 != 0 {
+		return s.answers[id]
+	}
 	start := s.pushArgs(input.Call)
 	answer := input.Call.Hook.Ask(s, s.args[start:])
 	if s.KeepsAnswers && (input.Call.Hook.Fact != nil || input.Call.Hook.IsExtent) {
 		s.keep(input.Call, slices.Clone(s.args[start:]), answer)
 	}
-	s.args = s.args[:start]
+	if s.args = s.args[:start]; s.isGuarding && id < len(s.answers) {
+		s.answers[id], s.answered = answer, s.answered|1<<id
+	}
 	return answer
 }
 
@@ -59,6 +66,7 @@ func (s *Site) keep(call *dsl.Call, args []target.Arg, value uint64) {
 
 // pushArgs evaluates the arguments of call onto s.args, and returns where they start.
 func (s *Site) pushArgs(call *dsl.Call) int {
+	s.Asked |= topicsOf(call.Hook)
 	start := len(s.args)
 	if start == 0 {
 		s.lists = s.lists[:0]
@@ -89,12 +97,27 @@ func (s *Site) pushArgs(call *dsl.Call) int {
 	return start
 }
 
-// IsRuledOutByProcessor reports whether a guard of e is false whatever the code.
-func (s *Site) IsRuledOutByProcessor(e *dsl.Expansion) bool {
+// Specialize is a matcher.Specializer for the processor. The guards that call no hook come first, being the quickest.
+func (s *Site) Specialize(e *dsl.Expansion) (guards []dsl.Expr, ok bool) {
 	s.Enter(e, nil, nil)
-	return slices.ContainsFunc(e.Guards, func(guard dsl.Expr) bool {
-		return s.needsOnly(target.ReadsProcessor, guard.Term) && s.Eval(&guard) == 0
-	})
+	var withHooks []dsl.Expr
+	for _, guard := range e.Guards {
+		switch {
+		case s.needsOnly(target.ReadsProcessor, guard.Term):
+			if s.Eval(&guard) == 0 {
+				return nil, false
+			}
+		case s.callsHook(guard.Term):
+			withHooks = append(withHooks, guard)
+		default:
+			guards = append(guards, guard)
+		}
+	}
+	return append(guards, withHooks...), true
+}
+
+func (s *Site) callsHook(t *term.Term) bool {
+	return t.Op == term.OpVar && s.Scope.Expansion.Inputs[t.Value].Call != nil || slices.ContainsFunc(t.Args, s.callsHook)
 }
 
 // IsRuledOutByAccess reports whether a guard of e is false at every root whose memory

@@ -23,6 +23,8 @@ type Site struct {
 	// KeepsAnswers asks for Answers, which are those given since Enter.
 	KeepsAnswers bool
 	Answers      []Answer
+	// Asked gathers what the hooks have been asked about since Enter.
+	Asked Topics
 
 	flow     *flow.Flow
 	root     *mir.Instr
@@ -30,6 +32,10 @@ type Site struct {
 	// args are those of the calls under way, and lists holds their lists.
 	args  []target.Arg
 	lists []mir.Operand
+	// No name changes while the guards are evaluated, so a call is made only once. answered has a bit for each of answers.
+	isGuarding bool
+	answered   uint64
+	answers    [64]uint64
 	// variable is the method value of input, made once.
 	variable func(id int) uint64
 }
@@ -44,7 +50,30 @@ func New(fl *flow.Flow) *Site {
 // Enter moves to where e has matched, with these names.
 func (s *Site) Enter(e *dsl.Expansion, root *mir.Instr, names []matcher.Bound) {
 	s.Scope.Expansion, s.root, s.Scope.Names = e, root, names
-	s.Answers = s.Answers[:0]
+	s.Answers, s.Asked = s.Answers[:0], 0
+}
+
+// Topics are what an answer may depend on, beyond the processor and the types of the arguments.
+type Topics uint8
+
+// The topics.
+const (
+	AboutShapes      Topics = 1 << iota // as for target.ReadsShapes
+	AboutDefinitions                    // the code that leads to the root
+	AboutReaders                        // any code, such as what reads a value
+)
+
+func topicsOf(hook *target.Hook) Topics {
+	switch {
+	case hook.Reads == target.ReadsProcessor || hook.Reads == target.ReadsTypes:
+		return 0
+	case hook.Reads != target.ReadsCode:
+		return AboutShapes
+	case hook.Fact != nil || hook.IsExtent:
+		// What is true of a value follows from how it was computed.
+		return AboutDefinitions
+	}
+	return AboutDefinitions | AboutReaders
 }
 
 // ForgetAnalyses is for a new function or pass, or a change of the control flow.

@@ -33,7 +33,7 @@ func (p *processor) allFoldLiteral(code *target.Code, r mir.Reg) bool {
 	readers := 0
 	for reader, i := range code.Uses(r) {
 		d := isa.Describe(reader.Op)
-		if readers++; readers > maxReaders || d == nil || !d.In(isa.VALU) || i != d.Src[0] && (i != d.Src[1] || !commutes(d)) ||
+		if readers++; readers > maxReaders || d == nil || !d.In(isa.VALU) || i != d.Src[0] && (i != d.Src[1] || !p.opcode(d.Opcode).commutes) ||
 			d.Index("sdst") >= 0 || !d.In(isa.VOP1|isa.VOP2) && !p.shrinks(code.Func, d, reader) || d.Src[2] >= 0 && d.Operands[d.Src[2]].TiedTo < 0 {
 			return false
 		}
@@ -46,8 +46,8 @@ func (p *processor) allFoldLiteral(code *target.Code, r mir.Reg) bool {
 
 // tiedMoves charges for copying a tied source that is still needed afterwards.
 func (p *processor) tiedMoves(code *target.Code, d *isa.Instr, in *mir.Instr) (cost target.Cost) {
-	if strings.Contains(d.Name, "MAC_") || d.In(isa.MAI|isa.WMMA) {
-		return cost // llc has an untied form for those
+	if !p.opcode(in.Op).mayNeedTiedMove && !(in.HasOwnTies() && !hasUntiedForm(d)) {
+		return cost
 	}
 	for i, o := range in.Operands {
 		if _, isOwnTie := in.OwnTies()[i]; !isOwnTie && (i >= len(d.Operands) || d.Operands[i].TiedTo < 0) || !o.IsVirtual() || o.Is(mir.Undef) {
@@ -236,4 +236,9 @@ func (p *processor) moves(f *mir.Function, o mir.Operand) target.Cost {
 		dwords = (dwords + 1) / 2
 	}
 	return p.plainCost(vectorMove32, dwords)
+}
+
+// hasUntiedForm reports whether llc can turn d into an opcode whose result is apart from its sources.
+func hasUntiedForm(d *isa.Instr) bool {
+	return strings.Contains(d.Name, "MAC_") || d.In(isa.MAI|isa.WMMA)
 }

@@ -37,7 +37,7 @@ func (p *processor) Cost(f *mir.Function, in *mir.Instr) target.Cost {
 	}
 	cost := p.plainCost(in.Op, 1)
 	cost.Bytes, cost.Delay = p.encodingBytes(f, d, in)+p.literalBytes(d, in.Operands), p.waitStates(f, d, in)
-	if p.mayDualIssue(d) && (!d.In(isa.VOP3) || p.shrinks(f, d, in)) {
+	if p.opcode(in.Op).dualIssues && (!d.In(isa.VOP3) || p.shrinks(f, d, in)) {
 		cost.Delay -= dualIssueGain
 	}
 	return cost
@@ -45,12 +45,8 @@ func (p *processor) Cost(f *mir.Function, in *mir.Instr) target.Cost {
 
 // plainCost is the cost of count instructions without literals.
 func (p *processor) plainCost(op mir.Opcode, count int) target.Cost {
-	d := isa.Describe(op)
-	cost := target.Cost{Cycles: count * p.issueSlots(d), Instrs: count, Bytes: count * d.Size}
-	if d.In(isa.VALU) {
-		cost.VectorCycles = cost.Cycles
-	}
-	return cost
+	one := &p.opcode(op).plain
+	return target.Cost{Cycles: count * one.Cycles, VectorCycles: count * one.VectorCycles, Instrs: count, Bytes: count * one.Bytes}
 }
 
 // copyCost charges for the sources that register allocation cannot coalesce with the result.
@@ -119,7 +115,7 @@ func (p *processor) shrinks(f *mir.Function, d *isa.Instr, in *mir.Instr) bool {
 	if d.Src[1] < 0 || p.isVGPR(f, in.Operands[d.Src[1]]) {
 		return true
 	}
-	return p.isVGPR(f, in.Operands[d.Src[0]]) && commutes(d) && p.Has(d.Reversed)
+	return p.isVGPR(f, in.Operands[d.Src[0]]) && p.opcode(d.Opcode).commutes && p.Has(d.Reversed)
 }
 
 func (p *processor) isVGPR(f *mir.Function, o mir.Operand) bool {

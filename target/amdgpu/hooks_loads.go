@@ -79,8 +79,9 @@ func loadsWithin(s target.Site, a []target.Arg) iter.Seq2[*mir.Instr, isa.Scalar
 		if !base.IsVirtual() || base.Sub != 0 || f.NumUses(base.Reg) > maxLoads {
 			return
 		}
+		gpu := Subtarget(s.Processor())
 		for in := range f.Users(base.Reg) {
-			load, ok := s.Processor().(*processor).gpu.ScalarLoadOf(in)
+			load, ok := gpu.ScalarLoadOf(in)
 			if ok && load.Offset >= first && load.Offset+load.Bytes <= first+bytes && !yield(in, load) {
 				return
 			}

@@ -1,6 +1,8 @@
 package amdgpu
 
 import (
+	"slices"
+
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
 	"rwc/target/amdgpu/meaning"
@@ -19,12 +21,23 @@ func modeHook(state string, on bool) *target.Hook {
 		Params: []target.Param{{Name: "switch", Kind: target.Word, Words: func() []string { return meaning.ModeSwitches }}},
 		Result: target.Bool, AsksMode: true,
 		Ask: func(s target.Site, a []target.Arg) uint64 {
-			f := s.Function()
-			entry := f.Blocks[0].First
-			return target.Answer(meaning.Mode(f, a[0].Word) == on && entry != nil && s.Unchanged(isa.Mode, entry, s.Root()))
+			entry := s.Function().Blocks[0].First
+			return target.Answer(startsOn(s, a[0].Word) == on && entry != nil && s.Unchanged(isa.Mode, entry, s.Root()))
 		},
 		Fact: func(p target.Premise) *term.Term {
 			return term.Implies(p.Answer, term.Bool(meaning.Mode(p.Function, p.Given[0].Word) == on))
 		},
 	}
+}
+
+// startMode has a bit for each of meaning.ModeSwitches that is on when the function starts.
+type startMode byte
+
+func (startMode) IsAnalysis() {}
+
+var startModeKey = &target.AnalysisKey{Name: "float mode"}
+
+func startsOn(s target.Site, name string) bool {
+	mode := s.Analysis(startModeKey, func() target.Analysis { return startMode(s.Processor().ModeKey(s.Function())) }).(startMode)
+	return mode>>slices.Index(meaning.ModeSwitches, name)&1 != 0
 }

@@ -21,17 +21,17 @@ type judge struct {
 	*processor
 	f  *mir.Function
 	in *mir.Instr
-	d  *isa.Instr
+	d  *opcode
 }
 
 func (p *processor) Check(f *mir.Function, in *mir.Instr) *target.Illegal {
-	j := judge{p, f, in, isa.Describe(in.Op)}
+	j := judge{p, f, in, p.opcode(in.Op)}
 	switch {
-	case !p.Has(in.Op):
+	case j.d == nil || !j.d.exists:
 		return illegal("%s does not exist on %s", isa.OpcodeName(in.Op), p.spec.CPU)
 	case j.comesTooLate():
 		return illegal("llc no longer expands %s at this stage", j.d.Name)
-	case slices.ContainsFunc(in.Operands, j.isMisalignedScalarPart):
+	case j.readsMisalignedScalars():
 		return illegal("a pair of scalar registers starts at an even one, and more at a multiple of four")
 	case j.d.Is(mir.Generic) || j.d.Flags == 0:
 		return nil
@@ -48,12 +48,16 @@ func (p *processor) Check(f *mir.Function, in *mir.Instr) *target.Illegal {
 	return nil
 }
 
-func (j judge) isMisalignedScalarPart(o mir.Operand) bool {
-	if !o.IsVirtual() || o.Sub == 0 {
-		return false
+func (j judge) readsMisalignedScalars() bool {
+	for i := range j.in.Operands {
+		if o := &j.in.Operands[i]; o.Sub != 0 && o.IsVirtual() {
+			low, bits := j.SubRegSpan(o.Sub)
+			if (bits == 64 && low%64 != 0 || bits > 64 && low%128 != 0) && target.RegBank(j.processor, j.f, o.Reg) == isa.SGPRBank {
+				return true
+			}
+		}
 	}
-	low, bits := j.SubRegSpan(o.Sub)
-	return (bits == 64 && low%64 != 0 || bits > 64 && low%128 != 0) && target.RegBank(j.processor, j.f, o.Reg) == isa.SGPRBank
+	return false
 }
 
 func illegal(format string, args ...any) *target.Illegal {
@@ -83,13 +87,13 @@ func (j judge) constants() *target.Illegal {
 		switch slot := &j.d.Slots[i]; {
 		case o.Kind == mir.RegKind || slot.Format == 0:
 		case o.IsImm():
-			if !j.encodes(j.d, i, o.Imm) {
+			if !j.encodes(j.d.Instr, i, o.Imm) {
 				return j.mendedByRegister(i, fmt.Sprintf("cannot be the constant %d", o.Imm))
 			}
-			if slot.Format == isa.F64 && j.needsLiteral(j.d, i, o.Imm) && modifiersOf(j.d, j.in, i) != 0 {
+			if slot.Format == isa.F64 && j.needsLiteral(j.d.Instr, i, o.Imm) && modifiersOf(j.d.Instr, j.in, i) != 0 {
 				return j.mendedByRegister(i, "is a 64-bit literal, on which the assembler takes no modifier")
 			}
-			if o.Imm != 0 && readsHighHalf(j.d, j.in, i) {
+			if o.Imm != 0 && readsHighHalf(j.d.Instr, j.in, i) {
 				return j.mendedByRegister(i, "selects the high half of a constant that has only a low one")
 			}
 		case o.Kind == mir.FrameKind:
@@ -97,7 +101,7 @@ func (j judge) constants() *target.Illegal {
 			if slot.Accepts != isa.AnyConstant {
 				return j.mendedByRegister(i, "cannot be a frame index")
 			}
-		case !j.hasLiteral(j.d, i):
+		case !j.hasLiteral(j.d.Instr, i):
 			return j.mendedByRegister(i, "has no room for a symbol's address")
 		}
 	}
@@ -131,7 +135,7 @@ func (j judge) vectorSources() *target.Illegal {
 		// Packed 32-bit floats read only the low dword of an SGPR pair.
 		for _, i := range j.d.Src {
 			if i >= 0 && j.d.Slots[i].Format == isa.V2F32 && j.isScalar(&j.in.Operands[i]) &&
-				modifiersOf(j.d, j.in, i)&(modifierOpSel|modifierOpSelHi) != 0 {
+				modifiersOf(j.d.Instr, j.in, i)&(modifierOpSel|modifierOpSelHi) != 0 {
 				vgprOnly = append(vgprOnly, i)
 			}
 		}

@@ -23,7 +23,7 @@ type busRead struct {
 
 // scalarReads enforces the one literal of every instruction and the constant bus of vector ones.
 func (j judge) scalarReads() *target.Illegal {
-	if splitsConstant(j.d) && j.d.In(isa.SALU) {
+	if splitsConstant(j.d.Instr) && j.d.In(isa.SALU) {
 		return nil
 	}
 	vector := j.d.In(isa.VALU) && j.d.Src[0] >= 0
@@ -56,7 +56,7 @@ func (j judge) scalarReads() *target.Illegal {
 		if literals > 1 {
 			return j.mendedByRegister(i, "would be a second literal")
 		}
-		if vector && len(reads) > j.busLimit() {
+		if vector && len(reads) > j.d.busLimit {
 			return j.mendedByRegister(i, "is one scalar source more than the constant bus carries")
 		}
 	}
@@ -71,7 +71,7 @@ func (j judge) takesBus(i int, vector bool) bool {
 	case j.d.Slots[i].Format == 0, vector && o.Kind == mir.FrameKind:
 		return false
 	default:
-		return !o.IsImm() || j.needsLiteral(j.d, i, o.Imm)
+		return !o.IsImm() || j.needsLiteral(j.d.Instr, i, o.Imm)
 	}
 }
 
@@ -84,8 +84,8 @@ func (j judge) busRead(i int, vector bool) busRead {
 	return busRead{value: o}
 }
 
-func (j judge) busLimit() int {
-	if j.gpu.Generation < 10 || hasPrefix(j.d.Name, "V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64") {
+func (p *processor) busLimit(d *isa.Instr) int {
+	if p.gpu.Generation < 10 || hasPrefix(d.Name, "V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64") {
 		return 1
 	}
 	return 2

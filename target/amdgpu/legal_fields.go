@@ -41,7 +41,10 @@ var (
 func (j judge) fields() *target.Illegal {
 	for i := range j.d.Slots {
 		o := &j.in.Operands[i]
-		if o.Kind == mir.ImmKind && j.d.Slots[i].Format == 0 && j.d.In(isa.Encodings) && !j.fieldHolds(j.d, i, o.Imm) && !j.marksNullAccess(i) {
+		if o.Kind != mir.ImmKind || o.Imm == 0 && j.d.zeroFits>>i&1 != 0 {
+			continue
+		}
+		if j.d.Slots[i].Format == 0 && j.d.In(isa.Encodings) && !j.fieldHolds(j.d.Instr, i, o.Imm) && !j.marksNullAccess(i) {
 			return illegal("%s cannot be %d on %s", j.d.Operands[i].Name, o.Imm, j.spec.CPU)
 		}
 	}

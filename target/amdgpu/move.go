@@ -18,26 +18,36 @@ var (
 )
 
 func (p *processor) Move(f *mir.Function, in *mir.Instr) (source int, ok bool) {
-	d := isa.Describe(in.Op)
-	if d == nil || len(d.Slots) != 2 || len(in.Operands) < 2 {
+	if len(in.Operands) < 2 {
 		return 0, false
-	}
-	switch d.Name {
-	case "G_CONSTANT", "G_FCONSTANT":
-		return 1, in.Operands[1].IsImm()
-	case "COPY":
+	} else if in.Op == mir.COPY {
 		return 1, p.copyKeepsBits(f, in)
-	case "S_MOV_B32", "S_MOV_B64", "S_MOV_B64_IMM_PSEUDO", "V_MOV_B32_e32", "V_MOV_B32_e64", "V_MOV_B64_e32", "V_MOV_B64_e64",
-		"V_MOV_B64_PSEUDO", "AV_MOV_B32_IMM_PSEUDO", "AV_MOV_B64_IMM_PSEUDO",
-		"V_ACCVGPR_READ_B32_e64", "V_ACCVGPR_WRITE_B32_e64", "V_ACCVGPR_MOV_B32":
-		from := &in.Operands[1]
+	}
+	switch d, from := p.opcode(in.Op), &in.Operands[1]; {
+	case d == nil || !d.isMove:
+		return 0, false
+	case d.Is(mir.Generic):
+		return 1, from.IsImm()
+	default:
 		return 1, len(in.Operands) == 2+len(d.ImplicitUses) && (from.IsImm() || from.IsReg())
 	}
-	return 0, false
+}
+
+func isMove(d *isa.Instr) bool {
+	switch d.Name {
+	case "G_CONSTANT", "G_FCONSTANT", "S_MOV_B32", "S_MOV_B64", "S_MOV_B64_IMM_PSEUDO", "V_MOV_B32_e32", "V_MOV_B32_e64",
+		"V_MOV_B64_e32", "V_MOV_B64_e64", "V_MOV_B64_PSEUDO", "AV_MOV_B32_IMM_PSEUDO", "AV_MOV_B64_IMM_PSEUDO",
+		"V_ACCVGPR_READ_B32_e64", "V_ACCVGPR_WRITE_B32_e64", "V_ACCVGPR_MOV_B32":
+		return len(d.Slots) == 2
+	}
+	return false
 }
 
 func (p *processor) copyKeepsBits(f *mir.Function, in *mir.Instr) bool {
 	to, from := in.Operands[0], in.Operands[1]
+	if len(in.Operands) == 2 && to.IsVirtual() && from.IsVirtual() && to.Sub == from.Sub && *f.Reg(to.Reg) == *f.Reg(from.Reg) {
+		return true
+	}
 	if !from.IsReg() || from.Reg == isa.SCC || to.Reg == isa.SCC || target.RegBits(p, f, to) != target.RegBits(p, f, from) {
 		return false
 	}

@@ -1,27 +1,68 @@
 package amdgpu
 
 import (
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"rwc/mir"
+	"rwc/target"
 	"rwc/target/amdgpu/isa"
 )
 
-func (p *processor) Has(op mir.Opcode) bool {
+// opcode holds what the engine asks often of an opcode on one processor, so that names are read only once.
+type opcode struct {
+	*isa.Instr
+	exists, isMove bool
+	// zeroFits has a bit for each field that may be zero, as most are.
+	zeroFits uint64
+	busLimit int
+	// plain is the cost without operands.
+	plain                target.Cost
+	commutes, dualIssues bool
+	mayNeedTiedMove      bool
+}
+
+// The records are kept in pages, since a run meets few of the opcodes.
+const opcodesPerPage = 64
+
+type opcodePage [opcodesPerPage]atomic.Pointer[opcode]
+
+// opcode is nil for mir.UnknownOpcode.
+func (p *processor) opcode(op mir.Opcode) *opcode {
 	if op >= isa.NumOpcodes {
-		return false
+		return nil
 	}
-	const answered, exists = 1, 2
-	word, shift := &p.opcodes[op/16], op%16*2
-	state := word.Load() >> shift
-	if state&answered == 0 {
-		state = answered
-		if d := isa.Describe(op); p.gpu.Encodes(d) && p.suits(d) && (!d.Unencoded || p.expands(d)) {
-			state |= exists
+	if page := p.opcodes[op/opcodesPerPage].Load(); page != nil {
+		if o := page[op%opcodesPerPage].Load(); o != nil {
+			return o
 		}
-		word.Or(state << shift)
 	}
-	return state&exists != 0
+	return p.study(isa.Describe(op))
+}
+
+func (p *processor) study(d *isa.Instr) *opcode {
+	o := &opcode{Instr: d, exists: p.gpu.Encodes(d) && p.suits(d) && (!d.Unencoded || p.expands(d))}
+	for i := range d.Slots {
+		o.zeroFits |= target.Answer(!d.Operands[i].TakesReg && p.fieldHolds(d, i, 0)) << i
+	}
+	o.busLimit, o.commutes, o.dualIssues = p.busLimit(d), commutes(d), p.mayDualIssue(d)
+	o.isMove = isMove(d)
+	o.mayNeedTiedMove = slices.ContainsFunc(d.Operands, func(o mir.OperandDesc) bool { return o.TiedTo >= 0 }) && !hasUntiedForm(d)
+	if o.plain = (target.Cost{Cycles: p.issueSlots(d), Instrs: 1, Bytes: d.Size}); d.In(isa.VALU) {
+		o.plain.VectorCycles = o.plain.Cycles
+	}
+	page := &p.opcodes[d.Opcode/opcodesPerPage]
+	if page.Load() == nil {
+		page.CompareAndSwap(nil, new(opcodePage))
+	}
+	page.Load()[d.Opcode%opcodesPerPage].Store(o)
+	return o
+}
+
+func (p *processor) Has(op mir.Opcode) bool {
+	o := p.opcode(op)
+	return o != nil && o.exists
 }
 
 func (p *processor) IsEncoded(op mir.Opcode) bool { return p.Has(op) && !isa.Describe(op).Unencoded }

@@ -25,9 +25,10 @@ type processor struct {
 	gpu  *isa.Subtarget
 	// usualClasses is indexed by bank and number of dwords.
 	usualClasses [len(bankNames)][maxTupleDwords + 1]mir.Class
-	narrowed     sync.Map // narrowing -> mir.Class
-	// opcodes has two bits for each: whether Has has answered, and its answer.
-	opcodes [isa.NumOpcodes/16 + 1]atomic.Uint32
+	exec         mir.Reg
+	narrowed     [1 << narrowedBits]atomic.Uint64
+	searched     sync.Map // narrowing -> mir.Class
+	opcodes      [isa.NumOpcodes/opcodesPerPage + 1]atomic.Pointer[opcodePage]
 }
 
 var _ interface {
@@ -82,7 +83,7 @@ func (arch) Processor(spec target.Spec) (target.Processor, error) {
 		return nil, err
 	}
 	p := &processor{spec: spec, gpu: gpu}
-	p.Model = meaning.New(gpu, p)
+	p.Model, p.exec = meaning.New(gpu, p), p.AtWaveWidth(isa.Exec)
 	p.findUsualClasses()
 	first, _ := processors.LoadOrStore(spec, p)
 	return first.(*processor), nil
@@ -108,7 +109,7 @@ func (p *processor) Spec() target.Spec { return p.spec }
 
 func (p *processor) Lanes() int { return p.gpu.Lanes }
 
-func (p *processor) Exec() mir.Reg { return p.AtWaveWidth(isa.Exec) }
+func (p *processor) Exec() mir.Reg { return p.exec }
 
 func (p *processor) AtWaveWidth(r mir.Reg) mir.Reg {
 	switch {

@@ -13,8 +13,7 @@ var (
 	// stackRegs are the stack, frame and base pointers of the calling convention.
 	stackRegs        = [...]mir.Reg{isa.MustReg("sgpr32"), isa.MustReg("sgpr33"), isa.MustReg("sgpr34")}
 	firstCalleeSaved = [...]mir.Reg{isa.MustReg("sgpr4"), isa.MustReg("vgpr40"), isa.MustReg("agpr32")}
-	// laneMaskClass holds the i1 values of SelectionDAG until they become SGPRs.
-	laneMaskClass = isa.MustClass("vreg_1")
+	halfClass        = isa.MustClass("vgpr_16")
 )
 
 func (arch) Condition() mir.Reg { return isa.SCC }
@@ -37,12 +36,14 @@ func (arch) Covers(whole, part mir.Reg) bool {
 	return first <= partFirst && partFirst+partBits <= first+bits && part != mir.NoReg
 }
 
-func (a arch) IsReserved(r mir.Reg) bool {
-	name := isa.RegName(r)
-	if strings.HasPrefix(name, "sgpr") {
+func (arch) IsReserved(r mir.Reg) bool {
+	switch name := isa.RegName(r); name[:min(3, len(name))] {
+	case "sgp":
 		return strings.HasPrefix(name, "sgpr_null") || r == stackRegs[0] || r == stackRegs[1] || r == stackRegs[2]
+	case "scc", "vcc", "vgp", "agp":
+		return false
 	}
-	return !hasPrefix(name, "scc", "vcc", "vgpr", "agpr")
+	return true
 }
 
 func (a arch) IsInherited(r mir.Reg) bool { return r != isa.M0 && a.IsReserved(r) }
@@ -81,19 +82,7 @@ func (arch) PhysPart(r mir.Reg, sub mir.SubReg) (mir.Reg, bool) {
 
 func (arch) ClassBits(c mir.Class) int { return isa.DescribeClass(c).Bits }
 
-func (arch) ClassBank(c mir.Class) mir.Bank {
-	switch class := isa.DescribeClass(c); {
-	case c == laneMaskClass:
-		return isa.VCCBank
-	case class.HasSGPRs == (class.HasVGPRs || class.HasAGPRs):
-		return 0
-	case class.HasSGPRs:
-		return isa.SGPRBank
-	case class.HasVGPRs:
-		return isa.VGPRBank
-	}
-	return isa.AGPRBank
-}
+func (arch) ClassBank(c mir.Class) mir.Bank { return isa.DescribeClass(c).Bank }
 
 func (arch) IsSubClass(c, of mir.Class) bool { return isa.DescribeClass(of).Includes(c) }
 
@@ -108,11 +97,10 @@ func (arch) SubRegAt(offset, bits int) (mir.SubReg, bool) { return isa.SubRegAt(
 func (p *processor) InClass(r mir.Reg, c mir.Class) bool { return isa.DescribeClass(c).Holds(r) }
 
 func (p *processor) OperandClass(op mir.Opcode, i int) mir.Class {
-	d := isa.Describe(op)
-	if d == nil || i >= len(d.Slots) {
-		return 0
+	if d := isa.Describe(op); d != nil && i < len(d.Slots) {
+		return p.gpu.Class(&d.Slots[i])
 	}
-	return p.gpu.Class(&d.Slots[i])
+	return 0
 }
 
 const maxTupleDwords = 32
@@ -122,7 +110,7 @@ func (p *processor) ClassFor(bank mir.Bank, bits int) mir.Class {
 	case bank == isa.VCCBank:
 		return p.usualClasses[bank][p.Lanes()/32]
 	case bank == isa.VGPRBank && bits > 0 && bits <= 16 && p.gpu.Has(featureRealTrue16):
-		return isa.MustClass("vgpr_16")
+		return halfClass
 	case dwords <= maxTupleDwords:
 		return p.usualClasses[bank][dwords]
 	}
@@ -159,12 +147,27 @@ func (p *processor) Narrow(have mir.Class, sub mir.SubReg, want mir.Class) (mir.
 	if sub == 0 && (want == 0 || p.IsSubClass(have, want)) && isa.DescribeClass(have).Allocatable {
 		return have, true
 	}
-	key := narrowing{have, want, sub}
-	found, ok := p.narrowed.Load(key)
-	if !ok {
-		found, _ = p.narrowed.LoadOrStore(key, p.searchClasses(key))
+	// A slot holds a whole question above its answer, so goroutines can share it without a lock.
+	const mixer = 0x9e3779b97f4a7c15
+	question := uint64(have)<<48 | uint64(want)<<32 | uint64(sub)<<16
+	slot := &p.narrowed[question*mixer>>(64-narrowedBits)]
+	known := slot.Load()
+	if known>>16 != question>>16 {
+		known = question | uint64(p.remembered(narrowing{have, want, sub}))
+		slot.Store(known)
 	}
-	return found.(mir.Class), found != mir.Class(0)
+	return mir.Class(known), mir.Class(known) != 0
+}
+
+// narrowedBits sizes the cache in front of remembered.
+const narrowedBits = 9
+
+func (p *processor) remembered(n narrowing) mir.Class {
+	found, ok := p.searched.Load(n)
+	if !ok {
+		found, _ = p.searched.LoadOrStore(n, p.searchClasses(n))
+	}
+	return found.(mir.Class)
 }
 
 // searchClasses relies on LLVM's order, in which a class comes before its subclasses.
@@ -172,11 +175,12 @@ func (p *processor) searchClasses(n narrowing) mir.Class {
 	if n.have == 0 && n.want == 0 {
 		return 0
 	}
+	have, want := isa.DescribeClass(n.have), isa.DescribeClass(n.want)
 	for c := mir.Class(1); c < isa.NumClasses; c++ {
-		if n.have != 0 && !p.IsSubClass(c, n.have) || n.sub == 0 && n.want != 0 && !p.IsSubClass(c, n.want) {
+		if n.have != 0 && !have.Includes(c) || n.sub == 0 && n.want != 0 && !want.Includes(c) {
 			continue
 		}
-		if c != laneMaskClass && isa.DescribeClass(c).Allocatable && p.isAligned(c) && (n.sub == 0 || p.partsLieIn(c, n.sub, n.want)) {
+		if c != isa.LaneMaskClass && isa.DescribeClass(c).Allocatable && p.isAligned(c) && (n.sub == 0 || p.partsLieIn(c, n.sub, n.want)) {
 			return c
 		}
 	}

@@ -23,6 +23,8 @@ type Builder struct {
 	site      *site.Site
 	legalizer *legalize.Legalizer
 	walk      replacement.Walk[flow.Value, uint64]
+	shape     shape
+	drafts    drafts
 
 	// Scratch space.
 	names   []matcher.Bound
@@ -40,10 +42,19 @@ func New(s *site.Site, legalizer *legalize.Legalizer) *Builder {
 // Build adds the replacement's instructions to an edit that has just been started.
 // bound is what the pattern's names stand for.
 func (b *Builder) Build(bound []matcher.Bound) *refusal.Refusal {
+	if b.mayDraft() && b.takeShape(bound) {
+		return b.buildByDraft(bound)
+	}
+	return b.buildAfresh(bound)
+}
+
+func (b *Builder) buildAfresh(bound []matcher.Bound) *refusal.Refusal {
 	// The walk gives names new values, and the next position needs the old.
 	b.names = append(b.names[:0], bound...)
 	for i := range b.names {
-		b.names[i].List = slices.Clone(b.names[i].List)
+		if list := b.names[i].List; list != nil {
+			b.names[i].List = slices.Clone(list)
+		}
 	}
 	b.site.Scope.Names, b.walk.Policy, b.walk.Matched = b.names, b.Policy, b.Matched
 	b.legalizer.Start()

@@ -76,9 +76,9 @@ func (b *Builder) borrow(temp mir.Reg, info mir.RegInfo, from int) mir.Operand {
 	for i := range b.Outputs {
 		out := &b.Outputs[i]
 		free := out.Temp != mir.NoReg && !b.Processor.IsReserved(out.Result.Reg) && out.LentUntil <= from && b.Processor.InClass(out.Result.Reg, info.Class) &&
-			b.AccessOf(b.Added[from], mir.Use(out.Temp))&flow.Writes == 0
+			!b.MayWrite(b.Added[from], mir.Use(out.Temp))
 		written := slices.IndexFunc(b.Added[from:], func(in *mir.Instr) bool {
-			return b.AccessOf(in, mir.Use(out.Temp))&flow.Writes != 0
+			return b.MayWrite(in, mir.Use(out.Temp))
 		})
 		if free && written > 0 && lastRead <= from+written && !b.renamedEarlier(out.Result, from) {
 			out.LentUntil = max(lastRead, from+1)
@@ -90,5 +90,5 @@ func (b *Builder) borrow(temp mir.Reg, info mir.RegInfo, from int) mir.Operand {
 
 // renamedEarlier reports whether Added[from] already has a result in the register.
 func (b *Builder) renamedEarlier(result mir.Operand, from int) bool {
-	return b.AccessOf(b.Added[from], result)&flow.Writes != 0
+	return b.MayWrite(b.Added[from], result)
 }

@@ -1,19 +1,26 @@
 package core
 
 import (
-	"slices"
-
-	"rwc/dsl"
 	"rwc/matcher"
 	"rwc/mir"
 )
 
-// accessKind is a kind of memory access, on one processor.
+// accessKind is an opcode with a kind of memory access, on one processor.
 type accessKind struct {
 	program *Program
+	op      mir.Opcode
 	typ     mir.Type
 	space   int
 }
+
+// verdict says whether a kind of access lets a variant fire.
+type verdict uint8
+
+const (
+	unjudged verdict = iota
+	possible
+	ruledOut
+)
 
 // siftByAccess drops the candidates with a guard that the kind of the root's access makes false, and remembers
 // them. A load has dozens of rules that differ in nothing else, and the tree does not see guards.
@@ -21,19 +28,26 @@ func (c *Core) siftByAccess(candidates []*matcher.Variant, root *mir.Instr) []*m
 	if len(candidates) == 0 || len(root.Mem) != 1 || c.OnRefusal != nil {
 		return candidates
 	}
-	kind := accessKind{c.Program, root.Mem[0].Type, root.Mem[0].AddrSpace}
-	ruledOut := c.ruledOut[kind]
-	if ruledOut == nil {
-		ruledOut = map[*dsl.Expansion]bool{}
-		c.ruledOut[kind] = ruledOut
+	kind := accessKind{c.Program, root.Op, root.Mem[0].Type, root.Mem[0].AddrSpace}
+	byRank := c.verdicts[kind]
+	if byRank == nil {
+		byRank = new([]verdict)
+		c.verdicts[kind] = byRank
 	}
-	return slices.DeleteFunc(candidates, func(v *matcher.Variant) bool {
-		e := v.Expansion
-		is, known := ruledOut[e]
-		if !known {
-			is = len(e.OtherRoots) == 0 && c.Site.IsRuledOutByAccess(e, root)
-			ruledOut[e] = is
+	kept := candidates[:0]
+	for _, v := range candidates {
+		if missing := v.Rank + 1 - len(*byRank); missing > 0 {
+			*byRank = append(*byRank, make([]verdict, missing)...)
 		}
-		return is
-	})
+		known := &(*byRank)[v.Rank]
+		if *known == unjudged {
+			if *known = possible; len(v.OtherRoots) == 0 && c.Site.IsRuledOutByAccess(v.Expansion, root) {
+				*known = ruledOut
+			}
+		}
+		if *known == possible {
+			kept = append(kept, v)
+		}
+	}
+	return kept
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"slices"
 
-	"rwc/dsl"
 	"rwc/internal/flow"
 	"rwc/internal/refusal"
 	"rwc/internal/site"
@@ -30,8 +29,9 @@ type Core struct {
 	// Program holds the rules of the pass that is running.
 	Program *Program
 	Loops   LoopGuard
-	// WasRefused says that the last RewriteAt met a pattern that matched but could not fire.
-	WasRefused bool
+	// MayFireLater says that the last RewriteAt met a pattern that matched, and was refused
+	// for a reason that a rewrite further down could remove.
+	MayFireLater bool
 	// Worklist is scratch space for the driver.
 	Worklist []*mir.Instr
 
@@ -49,9 +49,9 @@ type Core struct {
 	// peerSearch serves while search is in use.
 	peerSearch           matcher.Search
 	positions, invariant []*mir.Instr
-	ruledOut             map[accessKind]map[*dsl.Expansion]bool
-	// mismatch spares the commonest refusals an allocation.
-	mismatch refusal.Refusal
+	verdicts             map[accessKind]*[]verdict
+	// These spare the commonest refusals an allocation.
+	mismatch, nearest refusal.Refusal
 }
 
 // Options adjust a Rewriter. What the callbacks get is valid only during the call.
@@ -80,7 +80,7 @@ type Pending struct {
 
 // New returns a Core that heeds the options as they are at each moment.
 func New(options *Options) *Core {
-	c := &Core{Options: options, ruledOut: map[accessKind]map[*dsl.Expansion]bool{}}
+	c := &Core{Options: options, verdicts: map[accessKind]*[]verdict{}}
 	c.Site, c.edit.Flow = site.New(&c.Flow), &c.Flow
 	c.legalizer.Edit, c.safety.Edit, c.profit.Edit, c.committer.Edit = &c.edit, &c.edit, &c.edit, &c.edit
 	c.builder = build.New(c.Site, &c.legalizer)
@@ -94,6 +94,7 @@ func (c *Core) Start(f *mir.Function, p target.Processor) {
 	c.Site.KeepsAnswers = c.BeforeRewrite != nil
 	legality := p.(target.Legality)
 	c.legalizer.Legality, c.safety.Legality, c.committer.Legality = legality, legality, legality
+	c.builder.Start()
 	c.profit.Start()
 }
 
@@ -107,10 +108,10 @@ func (c *Core) TriesRulesAt(op mir.Opcode) bool {
 func (c *Core) RewriteAt(root *mir.Instr) *commit.Rewrite {
 	var rival *matcher.Variant
 	c.partnerSearch.Forget()
-	if c.WasRefused = false; c.Probe != nil {
+	if c.MayFireLater = false; c.Probe != nil {
 		rival = c.probeAt(root)
 	}
-	for _, v := range c.siftByAccess(c.search.Candidates(c.Program.Tree, &c.Flow, root), root) {
+	for _, v := range matcher.InOrder(c.siftByAccess(c.search.Candidates(c.Program.Tree, &c.Flow, root), root)) {
 		refused := c.try(v, root)
 		if refused == nil {
 			if rival != nil && rival.Rule != v.Rule {
@@ -118,7 +119,6 @@ func (c *Core) RewriteAt(root *mir.Instr) *commit.Rewrite {
 			}
 			return c.commit()
 		}
-		c.WasRefused = c.WasRefused || refused.Cause != refusal.NoMatch
 		if c.OnRefusal != nil {
 			refused.Variant, refused.Root, refused.Binding = v, root, &c.binding
 			c.OnRefusal(refused)
@@ -134,10 +134,12 @@ func (c *Core) prepare(v *matcher.Variant, root *mir.Instr) *refusal.Refusal {
 		return &c.mismatch
 	}
 	c.Site.Enter(v.Expansion, root, c.binding.Slots)
-	if guard := c.Site.FalseGuard(); guard != nil {
+	if guard := c.Site.FalseGuard(v.Guards); guard != nil {
+		c.MayFireLater = c.MayFireLater || c.Site.Asked&site.AboutReaders != 0
 		c.mismatch = refusal.Refusal{Cause: refusal.GuardFalse, Guard: guard}
 		return &c.mismatch
 	}
+	c.MayFireLater = true
 	c.edit.Policy, c.edit.Names = c.Program.Policy, c.binding.Slots
 	c.edit.Set(v.Expansion, c.binding.Instrs, root)
 	if refused := c.safety.CheckMatch(); refused != nil {
@@ -194,7 +196,7 @@ func (c *Core) prepareProfitable(v *matcher.Variant, root *mir.Instr) *refusal.R
 	triedPeers := false
 	paysTogether := c.profit.PayTogether(func(peer *mir.Instr) bool {
 		triedPeers = true
-		return slices.ContainsFunc(c.peerSearch.Candidates(c.Program.Tree, &c.Flow, peer), func(other *matcher.Variant) bool {
+		return slices.ContainsFunc(matcher.InOrder(c.peerSearch.Candidates(c.Program.Tree, &c.Flow, peer)), func(other *matcher.Variant) bool {
 			return other.Expansion == v.Expansion && c.prepare(other, peer) == nil
 		})
 	})

@@ -12,19 +12,20 @@ func (c *Core) try(v *matcher.Variant, root *mir.Instr) *refusal.Refusal {
 	if len(v.Partners) == 0 {
 		return c.prepareProfitable(v, root)
 	}
-	nearest := refusal.Refusal{Variant: v, Mismatch: matcher.Mismatch{Why: matcher.NoPartner, Match: v.Anchor, Hole: -1}}
-	for c.binding.Partners = range c.partnerSearch.Choices(&c.Flow, v, root) {
+	// Whoever hears of a miss is told which operand failed, so nothing is sifted out for them.
+	choices := c.partnerSearch.Choices(&c.Flow, v, root, c.OnRefusal == nil && c.Probe == nil)
+	c.nearest = refusal.Refusal{Variant: v, Mismatch: matcher.Mismatch{Why: matcher.NoPartner, Match: v.Anchor, Hole: -1}}
+	for _, c.binding.Partners = range choices {
 		refused := c.prepareProfitable(v, root)
 		if refused == nil {
 			return nil
 		}
-		if refused.Variant, refused.Partners = v, c.binding.Partners; refused.IsNearerThan(&nearest) {
-			nearest = *refused
+		if refused.Variant, refused.Partners = v, c.binding.Partners; refused.IsNearerThan(&c.nearest) {
+			c.nearest = *refused
 		}
 	}
-	if c.binding.Partners = nearest.Partners; c.OnRefusal != nil {
+	if c.binding.Partners = c.nearest.Partners; c.OnRefusal != nil {
 		c.binding.Match(&c.Flow, v, root)
 	}
-	c.mismatch = nearest
-	return &c.mismatch
+	return &c.nearest
 }

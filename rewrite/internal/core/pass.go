@@ -38,18 +38,21 @@ type Program struct {
 func Compile(name dsl.Pass, pass *Pass, rules []*dsl.Entry, p target.Processor) *Program {
 	var mutex sync.Mutex
 	nowhere := site.New(&flow.Flow{Processor: p})
-	suits := func(e *dsl.Expansion) bool {
+	specialize := func(e *dsl.Expansion) ([]dsl.Expr, bool) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		return !nowhere.IsRuledOutByProcessor(e)
+		return nowhere.Specialize(e)
 	}
-	program := &Program{Name: name, Policy: &pass.Policy, Tree: matcher.Compile(p, rules, suits)}
+	program := &Program{Name: name, Policy: &pass.Policy, Tree: matcher.Compile(p, rules, specialize)}
 	for _, entry := range rules {
 		if !entry.IsTable {
 			continue
 		}
 		table := *entry.Rule().Table
-		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool { return !suits(&row.Expansion) })
+		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool {
+			_, suits := specialize(&row.Expansion)
+			return !suits
+		})
 		program.Tables = append(program.Tables, table)
 	}
 	if pass.NewDriver != nil {

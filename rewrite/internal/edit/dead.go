@@ -60,7 +60,7 @@ func (e *Edit) MayDelete(in *mir.Instr) bool {
 	if slices.ContainsFunc(e.Expansion.Keeps, func(i int) bool { return e.Matched[i] == in }) {
 		return false
 	}
-	if e.AccessOf(in, e.Exec())&flow.Writes != 0 {
+	if e.MayWrite(in, e.Exec()) {
 		return false
 	}
 	if slices.Contains(e.Matched, in) {

@@ -4,6 +4,7 @@
 package edit
 
 import (
+	"iter"
 	"slices"
 
 	"rwc/dsl"
@@ -15,6 +16,8 @@ import (
 // it changes nothing in the function but register declarations and the place of the Raised, which Discard puts back.
 type Edit struct {
 	Match
+	// Serial differs from one edit to the next.
+	Serial int
 	// Position is the instruction before which the new ones go.
 	Position *mir.Instr
 	// Added are the new instructions. While they are being built their results
@@ -90,7 +93,7 @@ func (e *Edit) Start(position *mir.Instr) {
 	e.Position, e.FirstTemp, e.NeededRepair = position, len(e.Func.Regs), false
 	e.Added, e.Reads, e.Outputs, e.Dead = e.Added[:0], e.Reads[:0], e.Outputs[:0], e.Dead[:0]
 	e.Elsewhere, e.Inverted, e.KeepFlags, e.undo = e.Elsewhere[:0], e.Inverted[:0], e.KeepFlags[:0], e.undo[:0]
-	e.Raised = e.Raised[:0]
+	e.Raised, e.Serial = e.Raised[:0], e.Serial+1
 }
 
 // Discard leaves the function as Start found it.
@@ -114,6 +117,17 @@ func (e *Edit) Declare(r mir.Reg, info mir.RegInfo) {
 		e.undo = append(e.undo, declaration{r, *current})
 	}
 	*current = info
+}
+
+// Redeclared yields the old registers whose declarations the edit has changed, some perhaps twice.
+func (e *Edit) Redeclared() iter.Seq[mir.Reg] {
+	return func(yield func(mir.Reg) bool) {
+		for _, old := range e.undo {
+			if !yield(old.reg) {
+				return
+			}
+		}
+	}
 }
 
 // Constrain narrows the declaration of result so that it can stand in for a temporary.
@@ -151,7 +165,7 @@ func (e *Edit) IsTemp(o mir.Operand) bool { return o.IsVirtual() && o.Reg.Index(
 // LastWriting returns the index of the last new instruction that writes place, or -1.
 func (e *Edit) LastWriting(place mir.Operand) int {
 	for d, in := range slices.Backward(e.Added) {
-		if e.AccessOf(in, place)&flow.Writes != 0 {
+		if e.MayWrite(in, place) {
 			return d
 		}
 	}

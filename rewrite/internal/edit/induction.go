@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rwc/dsl"
-	"rwc/internal/flow"
 	"rwc/mir"
 )
 
@@ -41,7 +40,7 @@ func (e *Edit) Writer(d int, o mir.Operand) int {
 	if e.Added[d].IsPHI() {
 		return e.LastWriting(o)
 	}
-	for d--; d >= 0 && e.AccessOf(e.Added[d], o)&flow.Writes == 0; d-- {
+	for d--; d >= 0 && !e.MayWrite(e.Added[d], o); d-- {
 	}
 	return d
 }
@@ -63,7 +62,7 @@ func (e *Edit) markNeeded(needed []bool, d int) {
 func (e *Edit) PlaceRoundLoop() (steps []*mir.Instr) {
 	atRoot, atStart, atNext := make([]bool, len(e.Added)), make([]bool, len(e.Added)), make([]bool, len(e.Added))
 	for d, in := range e.Added {
-		gives := func(out Output) bool { return e.AccessOf(in, mir.Use(out.Result.Reg))&flow.Writes != 0 }
+		gives := func(out Output) bool { return e.MayWrite(in, mir.Use(out.Result.Reg)) }
 		if !e.IsRemovable(in) || slices.ContainsFunc(e.Outputs, gives) || e.IsOutput(e.Root, e.Condition()) && d == e.LastWriting(e.Condition()) {
 			e.markNeeded(atRoot, d)
 		}

@@ -108,8 +108,11 @@ func (m *Match) RegName(o mir.Operand) string { return m.Func.FormatOperand(mir.
 
 // ComesFromReplaced reports whether a replaced instruction may have written some of v.
 func (m *Match) ComesFromReplaced(v flow.Value) bool {
+	if def, _ := m.OnlyDef(v.Reg); def != nil {
+		return slices.Contains(m.Replaced, def)
+	}
 	for _, in := range m.Replaced {
-		if m.AccessOf(in, v.Operand)&flow.Writes != 0 && m.Feeds(in, v) {
+		if m.MayWrite(in, v.Operand) && m.Feeds(in, v) {
 			return true
 		}
 	}

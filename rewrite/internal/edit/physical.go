@@ -17,8 +17,8 @@ const UsualUnnamedReads = 3
 // that the pattern spells out.
 func (m *Match) AppendUnnamedReads(reads []mir.Operand, i int) []mir.Operand {
 	line := &m.Expansion.Pattern[i]
-	for _, hole := range line.Operands[line.NumDefs:] {
-		if hole.Kind == dsl.ExactHole && hole.Exact.IsReg() {
+	for h := line.NumDefs; h < len(line.Operands); h++ {
+		if hole := &line.Operands[h]; hole.Kind == dsl.ExactHole && hole.Exact.IsReg() {
 			reads = append(reads, mir.Use(m.Processor.AtWaveWidth(hole.Exact.Reg)))
 		}
 	}

@@ -17,6 +17,8 @@ import (
 type Legalizer struct {
 	*edit.Edit
 	Legality target.Legality
+	// LookedAround says that the edit so far depends on where a source comes from, and not only on its declaration.
+	LookedAround bool
 
 	operandList []mir.Operand
 	// slotList has the slots of every instruction so far, since one may need another first.
@@ -34,7 +36,7 @@ type Source struct {
 }
 
 // Start is for a new edit.
-func (l *Legalizer) Start() { l.slotList = l.slotList[:0] }
+func (l *Legalizer) Start() { l.slotList, l.LookedAround = l.slotList[:0], false }
 
 // Add appends a legal instruction that computes op of the sources, after any
 // copies and moves that it needs.
@@ -65,23 +67,33 @@ func (l *Legalizer) Add(op mir.Opcode, results []mir.Operand, sources []Source) 
 			return nil, refused
 		}
 	}
-	l.slotList = append(l.slotList, make([]slot, len(sources))...)
-	slots := l.slotList[len(l.slotList)-len(sources):]
+	// A slot points into itself, so the list must not move while they are filled.
+	l.slotList = slices.Grow(l.slotList, len(sources))
+	first := len(l.slotList)
 	for j := range sources {
-		s := &slots[j]
-		s.desc, s.index, s.isLazy = desc, len(results)+j, !l.Policy.PrefersCheapOperands
+		i := len(results) + j
+		if needsNoSlot(desc, op, i, sources[j].Value) {
+			in.Operands[i] = sources[j].Operand
+			continue
+		}
+		l.slotList = append(l.slotList, slot{})
+		s := &l.slotList[len(l.slotList)-1]
+		s.desc, s.index, s.isLazy = desc, i, !l.Policy.PrefersCheapOperands
 		l.openSlot(s, in, sources, j)
 		if refused := l.fill(in, s, 0); refused != nil {
 			return nil, refused
 		}
 	}
+	slots := l.slotList[first:]
 	for illegal := l.Legality.Check(l.Func, in); illegal != nil; illegal = l.Legality.Check(l.Func, in) {
-		j := illegal.Operand - len(results)
-		isSource := j >= 0 && j < len(slots)
-		if isSource {
-			l.widenSlot(&slots[j], in, sources, j)
+		blamed := 0
+		for blamed < len(slots) && slots[blamed].index != illegal.Operand {
+			blamed++
 		}
-		if !isSource || l.fill(in, &slots[j], illegal.Bank) != nil {
+		if blamed < len(slots) {
+			l.widenSlot(&slots[blamed], in, sources, illegal.Operand-len(results))
+		}
+		if blamed == len(slots) || l.fill(in, &slots[blamed], illegal.Bank) != nil {
 			return nil, refusal.New(refusal.Illegal, "%s would be illegal: %s", desc.Name, illegal.Reason)
 		}
 	}

@@ -52,7 +52,7 @@ func (l *Legalizer) readUnnamed(in *mir.Instr, slots []slot) *refusal.Refusal {
 // readPhysical finds the point in the matched code whose value the last new instruction is to see in its operand o.
 func (l *Legalizer) readPhysical(o *mir.Operand) *refusal.Refusal {
 	last, place := len(l.Added)-1, mir.Use(o.Reg)
-	if slices.ContainsFunc(l.Added[:last], func(in *mir.Instr) bool { return l.AccessOf(in, place)&flow.Writes != 0 }) {
+	if slices.ContainsFunc(l.Added[:last], func(in *mir.Instr) bool { return l.MayWrite(in, place) }) {
 		return nil
 	}
 	v := flow.Value{Operand: place, At: l.Root}

@@ -36,6 +36,14 @@ type slot struct {
 	lost mir.Operand
 }
 
+// needsNoSlot reports whether there is but one way to give v to operand i: it is a computed field, or the index of a piece.
+func needsNoSlot(desc *mir.Desc, op mir.Opcode, i int, v flow.Value) bool {
+	if op == mir.RegSequence {
+		return v.Kind == mir.SubRegKind && i%2 == 0
+	}
+	return v.Kind == mir.ImmKind && v.At == nil && i < len(desc.Operands) && desc.Operands[i].IsField() && !desc.Is(mir.Generic)
+}
+
 func (s *slot) hasEnough() bool { return s.isLazy && len(s.options) > 0 }
 
 func (s *slot) failure(l *Legalizer) *refusal.Refusal {
@@ -152,6 +160,7 @@ func (l *Legalizer) offerRegister(s *slot, in *mir.Instr, v flow.Value) {
 			s.options[0], s.options[i] = s.options[i], s.options[0]
 		}
 	}
+	l.LookedAround = true
 	if c, ok := l.Constant(v); ok && !s.desc.Is(mir.Generic) {
 		movable, registers := s.movable, len(s.options)
 		l.offerNumber(s, in, &Source{Value: flow.Value{Operand: mir.Imm(int64(c.Signed()))}})
@@ -172,13 +181,14 @@ func (l *Legalizer) offerCopies(s *slot, in *mir.Instr, v flow.Value) {
 		case step.IsPhysical() && copies > 0 && !l.Allocated() && (len(s.options) > 0 || s.lost.IsReg()):
 			// The allocator wants an argument's register back; hold it only where no copy of it fits.
 		case !l.available(step):
-			s.lost = step.Operand
+			s.lost, l.LookedAround = step.Operand, true
 		default:
 			l.offer(s, in, step)
 		}
 		if s.hasEnough() || len(s.options) > 0 && s.class == 0 {
 			return
 		}
+		l.LookedAround = true
 		step, more = l.StepBack(step, copies, l.Root)
 	}
 }
@@ -216,6 +226,7 @@ func (l *Legalizer) available(v flow.Value) bool {
 	if v.Is(mir.Undef) {
 		return true
 	}
+	l.LookedAround = l.LookedAround || v.IsPhysical() && v.At != l.Position
 	if v.At == nil || l.ComesFromReplaced(v) && !l.Root.IsPHI() {
 		return false
 	}

@@ -27,8 +27,10 @@ type Model struct {
 	// hoisted is what the edit's hoisted results take up.
 	hoisted flow.Registers
 
-	// setUp is that of the edit last priced.
-	setUp setUp
+	// These are of the edit last priced, whose serial is priced.
+	priced                int
+	costBefore, costAfter target.Cost
+	setUp                 setUp
 
 	// Scratch space.
 	before, after target.Code
@@ -87,23 +89,35 @@ func compare(before, after target.Cost, mustGain bool) *refusal.Refusal {
 
 // price gives the cost of what the edit touches, before and after it.
 func (m *Model) price() (before, after target.Cost) {
+	if m.priced != m.Serial {
+		m.priced = m.Serial
+		m.addUpCosts()
+	}
+	return m.costBefore, m.costAfter
+}
+
+func (m *Model) addUpCosts() {
 	m.before = target.Code{Func: m.Func}
 	m.after = target.Code{Func: m.Func, Edit: target.Edit{Position: m.Position, Added: m.Added, Removed: m.Dead}}
+	m.costBefore, m.costAfter, m.setUp = target.Cost{}, target.Cost{}, setUp{}
 	for _, in := range m.Dead {
-		before = before.Plus(m.pricing.Cost(m.Func, in).Plus(m.overhead(&m.before, in)).Repeated(m.weight(in.Block)))
+		m.costBefore = m.costBefore.Plus(m.pricing.Cost(m.Func, in).Plus(m.overhead(&m.before, in)).Repeated(m.weight(in.Block)))
 	}
-	m.setUp = setUp{}
 	for _, in := range m.Added {
-		cost := m.pricing.Cost(m.Func, in).Plus(m.overhead(&m.after, in)).Repeated(m.weight(m.PlaceOf(in).Block))
-		after = after.Plus(cost)
-		m.noteSetUp(in, cost)
+		m.charge(in, m.pricing.Cost(m.Func, in).Plus(m.overhead(&m.after, in)), m.PlaceOf(in).Block)
 	}
 	for _, in := range m.findNeighbours() {
-		change := m.overhead(&m.after, in).Minus(m.overhead(&m.before, in)).Repeated(m.weight(in.Block))
-		after = after.Plus(change)
-		m.noteSetUp(in, change)
+		m.charge(in, m.overhead(&m.after, in).Minus(m.overhead(&m.before, in)), in.Block)
 	}
-	return before, after
+}
+
+// charge adds to the cost after the edit what in costs each time that b runs.
+func (m *Model) charge(in *mir.Instr, cost target.Cost, b *mir.Block) {
+	if cost != (target.Cost{}) {
+		cost = cost.Repeated(m.weight(b))
+		m.costAfter = m.costAfter.Plus(cost)
+		m.noteSetUp(in, cost)
+	}
 }
 
 func (m *Model) weight(b *mir.Block) int { return target.BlockWeight(m.Func, b) }

@@ -28,7 +28,7 @@ func (m *Model) ReuseValues() {
 			continue
 		}
 		twin := m.findTwin(in)
-		needsFlag := m.AccessOf(in, m.Condition())&flow.Writes != 0 && m.IsNeeded(m.Condition(), d)
+		needsFlag := m.MayWrite(in, m.Condition()) && m.IsNeeded(m.Condition(), d)
 		if twin == nil || needsFlag && !m.flagLasts(twin, d) {
 			continue
 		}
@@ -49,7 +49,7 @@ func (m *Model) ReuseValues() {
 
 // flagLasts reports whether the new instructions after Added[d] would see the flag that twin sets.
 func (m *Model) flagLasts(twin *mir.Instr, d int) bool {
-	writesFlag := func(in *mir.Instr) bool { return m.AccessOf(in, m.Condition())&flow.Writes != 0 }
+	writesFlag := func(in *mir.Instr) bool { return m.MayWrite(in, m.Condition()) }
 	return m.Expansion.ConditionOut == dsl.ConditionFree && !slices.ContainsFunc(m.Added[:d], writesFlag) &&
 		m.LastWrite(m.Condition(), m.Position.Prev) == twin
 }
@@ -77,7 +77,7 @@ func (m *Model) findTwin(added *mir.Instr) *mir.Instr {
 			}
 			in = b.Last
 			continue
-		case in.Op == added.Op && m.isTwin(in, added) && (!isVector || m.SameExec(in, next) && (next == place.Before || m.AccessOf(next, m.Exec())&flow.Writes == 0)):
+		case in.Op == added.Op && m.isTwin(in, added) && (!isVector || m.SameExec(in, next) && (next == place.Before || !m.MayWrite(next, m.Exec()))):
 			return in
 		case !in.IsDebug():
 			distance--

@@ -3,7 +3,6 @@ package safety
 import (
 	"slices"
 
-	"rwc/internal/flow"
 	"rwc/mir"
 	"rwc/rewrite/internal/edit"
 )
@@ -43,7 +42,7 @@ func (c *Checker) mayMove(o mir.Operand, i int, loop *mir.Cycle, place edit.Plac
 		last := place.Block.Last
 		// More lanes may be active at place. That is harmless to a vector result, but shows in a lane mask.
 		return o.Is(mir.Implicit) && (c.Overlaps(o, c.Exec()) && c.IsPerLane(c.Added[i].Operands[0].Reg) ||
-			last != nil && c.AccessOf(last, o)&flow.Writes == 0 && c.Unchanged(mir.Use(o.Reg), last, c.Position))
+			last != nil && !c.MayWrite(last, o) && c.Unchanged(mir.Use(o.Reg), last, c.Position))
 	}
 	if writer := c.LastWriting(o); writer >= 0 {
 		return slices.Contains(invariant, c.Added[writer])

@@ -61,6 +61,9 @@ func (c *Checker) checkPartner(in *mir.Instr) *refusal.Refusal {
 // checkPhysicalInputs makes sure that the lines which read a register from
 // outside the pattern all find the same in it.
 func (c *Checker) checkPhysicalInputs(i int) *refusal.Refusal {
+	if len(c.Matched) == 1 {
+		return nil
+	}
 	for _, o := range c.AppendUnnamedReads(make([]mir.Operand, 0, edit.UsualUnnamedReads), i) {
 		if c.WriterAbove(i, o) >= 0 {
 			continue

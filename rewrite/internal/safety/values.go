@@ -44,11 +44,15 @@ func (c *Checker) checkReads() *refusal.Refusal {
 		if refused := c.checkIntact(r.Value, to); refused != nil {
 			return refused
 		}
+		if def, _ := c.OnlyDef(r.Reg); def != nil {
+			// A new instruction writes such a register only in place of its definition, which stays.
+			continue
+		}
 		for d, in := range c.Added[:min(r.Reader+1, len(c.Added))] {
 			for j := range in.Operands {
 				o := &in.Operands[j]
 				early := d < r.Reader || o.Is(mir.EarlyClobber)
-				if early && o.IsDef() && c.sharesRegister(o, &r.Operand) && !in.IsIdentityCopy() && c.AccessOf(in, r.Operand)&flow.Writes != 0 {
+				if early && o.IsDef() && c.sharesRegister(o, &r.Operand) && !in.IsIdentityCopy() && c.MayWrite(in, r.Operand) {
 					return refusal.New(refusal.Changed, "the replacement would overwrite %s before it has read it", c.RegName(r.Operand))
 				}
 			}

@@ -39,6 +39,7 @@ type Instr struct {
 	schedClass int
 	variants   packed.Set
 	needs      []Feature
+	load       loadForm
 }
 
 // Opcode finds an opcode by name.
@@ -125,6 +126,7 @@ func decodeInstr(op mir.Opcode) *Instr {
 	if d.Index("dst_unused") >= 0 && d.Src[2] < 0 {
 		d.Traits |= mir.KeepsPart
 	}
+	d.load = loadFormOf(d)
 	return d
 }
 

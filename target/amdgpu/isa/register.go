@@ -44,7 +44,7 @@ func RegName(r mir.Reg) string { return regNames.At(int(r)) }
 
 // RegSpan places a physical register in one imaginary register file, in which
 // registers alias exactly where their bits overlap.
-func RegSpan(r mir.Reg) (first, bits int) { return packed.SplitSpan(regSpans.At(int(r))) }
+func RegSpan(r mir.Reg) (first, bits int) { return regPlaces.At(int(r)) }
 
 // RegAt undoes RegSpan.
 func RegAt(first, bits int) (mir.Reg, bool) {
@@ -82,14 +82,28 @@ func SubRegName(sub mir.SubReg) string {
 func NumSubRegs() int { return subRegNames.Len() }
 
 // SubRegSpan returns the bits that an index selects.
-func SubRegSpan(sub mir.SubReg) (offset, bits int) { return packed.SplitSpan(subRegSpans.At(int(sub))) }
+func SubRegSpan(sub mir.SubReg) (offset, bits int) { return subRegPlaces.At(int(sub)) }
 
 // SubRegAt undoes SubRegSpan.
 func SubRegAt(offset, bits int) (mir.SubReg, bool) {
-	key := packed.Span(offset, bits)
-	sub, ok := subRegSpans.Find(string(key[:]))
-	return mir.SubReg(sub), ok && sub != 0
+	if (offset|bits)%subRegUnit != 0 || uint(offset) > widestTuple || uint(bits) > widestTuple {
+		return 0, false
+	}
+	sub := subRegsByPlace[bits/subRegUnit][offset/subRegUnit]
+	return sub, sub != 0
 }
+
+// An index selects whole halves of registers, in a tuple of at most 32.
+const subRegUnit, widestTuple = 16, 1024
+
+var subRegsByPlace = func() (table [widestTuple/subRegUnit + 1][widestTuple/subRegUnit + 1]mir.SubReg) {
+	for sub := mir.SubReg(NumSubRegs() - 1); sub > 0; sub-- {
+		if offset, bits := SubRegSpan(sub); offset+bits <= widestTuple {
+			table[bits/subRegUnit][offset/subRegUnit] = sub
+		}
+	}
+	return table
+}()
 
 // NumClasses is the number of register classes in LLVM 22, and one for none.
 const NumClasses = 897
@@ -100,6 +114,8 @@ type RegClass struct {
 	Allocatable bool
 	// The kinds of register that it holds; special registers count as SGPRs.
 	HasVGPRs, HasAGPRs, HasSGPRs bool
+	// Bank is zero for a class that mixes scalar and vector registers.
+	Bank mir.Bank
 
 	subClasses, members packed.Set
 }
@@ -123,8 +139,27 @@ func DescribeClass(c mir.Class) *RegClass {
 	if d := classes[c].Load(); d != nil {
 		return d
 	}
+	return decodeClass(c)
+}
+
+// LaneMaskClass holds the i1 values of SelectionDAG until they become SGPRs.
+var LaneMaskClass = MustClass("vreg_1")
+
+func decodeClass(c mir.Class) *RegClass {
 	r := record(packed.Classes, int(c))
-	return publish(&classes[c], &RegClass{r.Int(), r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Set(), r.Set()})
+	class := &RegClass{r.Int(), r.Bool(), r.Bool(), r.Bool(), r.Bool(), 0, r.Set(), r.Set()}
+	switch {
+	case c == LaneMaskClass:
+		class.Bank = VCCBank
+	case class.HasSGPRs == (class.HasVGPRs || class.HasAGPRs):
+	case class.HasSGPRs:
+		class.Bank = SGPRBank
+	case class.HasVGPRs:
+		class.Bank = VGPRBank
+	default:
+		class.Bank = AGPRBank
+	}
+	return publish(&classes[c], class)
 }
 
 // Holds reports whether the physical register r is in the class.

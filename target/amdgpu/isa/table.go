@@ -26,6 +26,8 @@ var (
 	featureNames   = names(packed.FeatureNames)
 	cpuNames       = names(packed.CPUNames)
 	intrinsicNames = names(packed.IntrinsicNames)
+
+	regPlaces, subRegPlaces = packed.SpansOf(regSpans.List), packed.SpansOf(subRegSpans.List)
 )
 
 func section(i int) string { return packed.List(table).At(i) }

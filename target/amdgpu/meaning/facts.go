@@ -167,8 +167,9 @@ func (r formula) avoidance(class term.FloatClass) *avoidance {
 
 // ModeKey implements target.Facts.
 func (m *Model) ModeKey(f *mir.Function) (key byte) {
+	switches := modeOf(f)
 	for i, name := range ModeSwitches {
-		if Mode(f, name) {
+		if switches.Get(name).Bool(true) {
 			key |= 1 << i
 		}
 	}

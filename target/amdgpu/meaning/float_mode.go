@@ -14,8 +14,10 @@ var ModeSwitches = []string{
 
 // Mode reads a switch of the float mode with which f starts; those left out are on.
 func Mode(f *mir.Function, name string) bool {
-	return f.Header("machineFunctionInfo").Get("mode").Get(name).Bool(true)
+	return modeOf(f).Get(name).Bool(true)
 }
+
+func modeOf(f *mir.Function) mir.Node { return f.Header("machineFunctionInfo").Get("mode") }
 
 func (b *builder) mode(name string) bool {
 	b.readMode = true

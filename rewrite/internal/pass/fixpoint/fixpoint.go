@@ -87,7 +87,7 @@ func (d *driver) drain() {
 		}
 		done := d.RewriteAt(in)
 		if done == nil {
-			if d.WasRefused {
+			if d.MayFireLater {
 				s.refused = append(s.refused, in)
 			}
 			continue

@@ -136,7 +136,7 @@ func (b *banker) guardsHold(row *dsl.BankRow, in *mir.Instr) bool {
 	}
 	b.names = names
 	b.Site.Enter(&row.Expansion, in, names)
-	return b.Site.FalseGuard() == nil
+	return b.Site.FalseGuard(row.Guards) == nil
 }
 
 // probeTable reports an instruction for which the probed table has rows, but not the chosen one.

@@ -132,7 +132,14 @@ func Span(first, width int) (key [6]byte) {
 	return key
 }
 
-// SplitSpan undoes Span.
-func SplitSpan(key string) (first, width int) {
-	return int(binary.LittleEndian.Uint32([]byte(key[:4]))), Words(key[4:]).At(0)
+// Spans is the items of a List of Span keys. Being of one length, they need no bounds.
+type Spans string
+
+// SpansOf opens such a list.
+func SpansOf(l List) Spans { return Spans(l[4*(l.Len()+2):]) }
+
+// At undoes Span for item i.
+func (s Spans) At(i int) (first, width int) {
+	key := []byte(s[6*i:][:6])
+	return int(binary.LittleEndian.Uint32(key)), int(binary.LittleEndian.Uint16(key[4:]))
 }
