@@ -66,7 +66,7 @@ S_CMP_LT_U32 %a, %s, implicit-def $scc
 %r:vgpr_32 = V_XOR_B32_e64 %a, %y, implicit $exec`, "= V_XOR_B32_dpp "},
 		{"two instructions", "gfx900", `%a:sreg_32 = S_MUL_I32 %s, 7
 %b:sreg_32 = S_MUL_I32 %t, 7
-%r:sreg_32 = S_SUB_I32 %a, %b, implicit-def dead $scc`, "%new = S_SUB_I32 %a, %b\n  %r = S_MUL_I32 %new, %k"},
+%r:sreg_32 = S_SUB_I32 %a, %b, implicit-def dead $scc`, "%new = S_SUB_I32 %a, %b\n  %r = S_MUL_I32 %k, %new"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if text := firstRule(t, kernelOf(t, c.cpu, c.body)); !strings.Contains(text, c.want) {

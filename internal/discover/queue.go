@@ -70,7 +70,7 @@ func (q *queue) fill(kernels []*kernel) {
 		done := q.seen[t.Key]
 		q.seen[t.Key] = done
 		for t.effort = range synth.Efforts {
-			if done>>t.effort&1 == 0 && (t.effort == synth.OneInstr || synth.Worth(t.Price, t.effort)) {
+			if done>>t.effort&1 == 0 && (t.effort == synth.OneInstr || synth.Worth(t.Price, t.HasInvariant, t.effort)) {
 				t.priority = worth / float64(t.Size*t.Size) / effortOdds[t.effort]
 				q.tasks = append(q.tasks, t)
 			}

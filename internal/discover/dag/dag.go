@@ -16,6 +16,7 @@ const (
 )
 
 // Prices are in quarters of an issue slot, so that a constant's move, which many sites may share, can count for a little.
+// So does an instruction that runs before the loop.
 const (
 	SlotPrice = 4
 	MovePrice = 1
@@ -43,6 +44,8 @@ type Input struct {
 	form.Type
 	Known term.Known
 	Facts []*Fact
+	// IsInvariant says that the root is in a loop, and the value comes from outside it.
+	IsInvariant bool
 }
 
 // Fact is a hook that says yes of a value.
@@ -63,6 +66,8 @@ type Instr struct {
 	Readers int
 	// AsInput is what is known of each result that the fragment reads whole.
 	AsInput [form.MaxResults]*Input
+	// IsHoisted says of an added instruction that it pays only because it can run before the loop.
+	IsHoisted bool
 }
 
 // Sources are the instruction's arguments.

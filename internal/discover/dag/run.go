@@ -34,6 +34,7 @@ func (t *Test) Value(ref *Ref) uint64 {
 // Machine makes tests and runs them. Each goroutine needs its own.
 type Machine struct {
 	Frame  form.Frame
+	Batch  term.Batch
 	Random *rand.Rand
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // trials are the values on which forms are told apart. They are the same in every run.
-var trials = sync.OnceValue(func() (all [40][variables]uint64) {
+var trials = sync.OnceValue(func() (all [40][Variables]uint64) {
 	picker := search.Picker{Random: rand.New(rand.NewPCG(1, 1))}
 	for i := range all {
 		for j := range all[i] {
@@ -32,7 +32,7 @@ var trials = sync.OnceValue(func() (all [40][variables]uint64) {
 	return all
 })
 
-func (f *Form) load(frame *Frame, trial *[variables]uint64) {
+func (f *Form) load(frame *Frame, trial *[Variables]uint64) {
 	copy(frame[:], trial[:])
 	frame[Lane] &= term.Mask(term.LaneBits)
 	for i, s := range f.Sources {
@@ -52,13 +52,13 @@ func (f *Form) Signature() uint64 {
 		}
 	}
 	for _, s := range f.Sources {
-		mix(s.Type, s.OnlyConstant, s.Reads&1 != 0)
+		mix(s.Type, s.OnlyConstant, s.Reads&1 != 0, s.Commutes)
 		for low := 0; low < s.Bits; low += 8 {
 			mix(s.Type, s.Reads>>low&0xff != 0)
 		}
 	}
 	for _, r := range f.Results {
-		mix(r.Type)
+		mix(r.Type, f.IsBitwise())
 	}
 	return h
 }
@@ -89,41 +89,72 @@ func (f *Form) observe() (behaviour uint64) {
 	return behaviour
 }
 
-// findProbes finds the sources that work bit by bit, as masks do, or byte by byte, as selectors do.
-func (f *Form) findProbes() {
+// study finds the sources that commute, and those whose constants can be solved for: the ones that
+// work bit by bit, as masks do, byte by byte, as selectors do, or as addends.
+func (f *Form) study() {
 	for i := range f.Sources {
 		s := &f.Sources[i]
+		s.Commutes = i > 0 && f.commutes(i-1, i)
 		switch {
 		case s.Bits != f.Results[0].Bits || s.Reads != term.Mask(s.Bits) || s.Bits < 16 || f.Traits != 0:
 		case f.worksInPieces(i, 0x5555555555555555) && f.worksInPieces(i, 0x00ff00ff00ff00ff):
 			s.PieceBits, s.Probes = 1, []uint64{0, term.Mask(s.Bits)}
 		case f.worksInPieces(i, 0x00ff00ff00ff00ff) && f.worksInPieces(i, 0x0000ffff0000ffff):
 			s.PieceBits, s.Probes = 8, f.byteProbes(i)
+		default:
+			s.IsAddend = f.adds(i)
 		}
 	}
 }
 
-// worksInPieces reports whether the source's bits in the mask decide just those of the result, and likewise the rest.
-func (f *Form) worksInPieces(source int, mask uint64) bool {
+// always reports whether something holds with each trial in the frame.
+func (f *Form) always(holds func(frame *Frame, trial *[Variables]uint64) bool) bool {
 	var frame Frame
 	all := trials()
 	for i := range all {
-		f.load(&frame, &all[i])
-		with := func(v uint64) uint64 {
-			frame[source] = v & term.Mask(f.Sources[source].Bits)
-			return f.Results[0].Func.Call(frame[:])
-		}
-		a, b := all[i][source], all[i][Garbage]&0x0707070707070707
-		if with(a&mask|b&^mask) != with(a)&mask|with(b)&^mask {
+		if f.load(&frame, &all[i]); !holds(&frame, &all[i]) {
 			return false
 		}
 	}
 	return true
 }
 
+// with is the first result, given another value for one source.
+func (f *Form) with(frame *Frame, source int, v uint64) uint64 {
+	frame[source] = v & term.Mask(f.Sources[source].Bits)
+	return f.Results[0].Func.Call(frame[:])
+}
+
+func (f *Form) commutes(i, j int) bool {
+	a, b := &f.Sources[i], &f.Sources[j]
+	return a.Type == b.Type && a.Reads == b.Reads && a.OnlyConstant == b.OnlyConstant && f.always(func(frame *Frame, _ *[Variables]uint64) bool {
+		return !slices.ContainsFunc(f.Results, func(r Result) bool {
+			before := r.Func.Call(frame[:])
+			frame[i], frame[j] = frame[j], frame[i]
+			return r.Func.Call(frame[:]) != before
+		})
+	})
+}
+
+func (f *Form) adds(source int) bool {
+	mask := term.Mask(f.Sources[source].Bits)
+	return f.always(func(frame *Frame, trial *[Variables]uint64) bool {
+		k := trial[source]
+		change := f.with(frame, source, k) - f.with(frame, source, 0)
+		return (change-k)&mask == 0 || (change+k)&mask == 0
+	})
+}
+
+// worksInPieces reports whether the source's bits in the mask decide just those of the result, and likewise the rest.
+func (f *Form) worksInPieces(source int, mask uint64) bool {
+	return f.always(func(frame *Frame, trial *[Variables]uint64) bool {
+		a, b := trial[source], trial[Garbage]&0x0707070707070707
+		return f.with(frame, source, a&mask|b&^mask) == f.with(frame, source, a)&mask|f.with(frame, source, b)&^mask
+	})
+}
+
 // byteProbes is nil if the bytes are data, each with its own effect.
 func (f *Form) byteProbes(source int) (probes []uint64) {
-	const most = 16
 	var frame Frame
 	var seen []uint64
 	all := trials()
@@ -131,11 +162,10 @@ func (f *Form) byteProbes(source int) (probes []uint64) {
 		probe, h := b*0x0101010101010101&term.Mask(f.Sources[source].Bits), uint64(0)
 		for i := range 8 {
 			f.load(&frame, &all[i])
-			frame[source] = probe
-			h = term.Mix(h, f.Results[0].Func.Call(frame[:]))
+			h = term.Mix(h, f.with(&frame, source, probe))
 		}
 		if !slices.Contains(seen, h) {
-			if seen, probes = append(seen, h), append(probes, probe); len(probes) > most {
+			if seen, probes = append(seen, h), append(probes, probe); len(probes) > MaxProbes {
 				return nil
 			}
 		}

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -59,7 +60,7 @@ func (c *Catalog) Of(f *mir.Function, in *mir.Instr) *Form {
 	if !ok {
 		form, _ := compile(c.Processor, f, in)
 		if form != nil {
-			form.findProbes()
+			form.study()
 			// The example must not keep the function alive.
 			form.Instr = &mir.Instr{Op: in.Op, Flags: in.Flags, Operands: slices.Clone(in.Operands)}
 		}
@@ -77,7 +78,7 @@ func (c *Catalog) listOperations() (operations []*Operation) {
 		if _, isMove := p.Move(c.scratch, in); plain == nil || isMove || plain.Traits.CrossesLanes() || p.(target.Legality).Check(c.scratch, in) != nil {
 			continue
 		}
-		plain.findProbes()
+		plain.study()
 		o := &Operation{Plain: plain, open: open, seen: map[uint64]bool{}}
 		// Two encodings are both worth having if only one takes a literal, or if each has its own fields.
 		behaviour := plain.observe()
@@ -92,6 +93,8 @@ func (c *Catalog) listOperations() (operations []*Operation) {
 		}
 		operations = append(operations, o)
 	}
+	// If a search runs out of work, it should be among the intricate ones.
+	slices.SortStableFunc(operations, func(a, b *Operation) int { return cmp.Compare(a.Plain.intricacy(), b.Plain.intricacy()) })
 	return operations
 }
 

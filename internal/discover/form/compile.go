@@ -149,7 +149,7 @@ func (c *compiler) addResult(place target.Place, value *term.Term) bool {
 	if result.Bits != value.Bits {
 		return false
 	}
-	result.Func = term.NewFunc(value, variables)
+	result.Func = term.NewFunc(value, Variables)
 	c.form.Results = append(c.form.Results, result)
 	return result.Func.FrameSize() <= len(Frame{})
 }

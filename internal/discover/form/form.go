@@ -6,6 +6,7 @@
 package form
 
 import (
+	"math/bits"
 	"slices"
 
 	"rwc/mir"
@@ -59,7 +60,17 @@ type Source struct {
 	// constant for each thing that it can make all pieces do.
 	Probes    []uint64
 	PieceBits int
+	// IsAddend says that the source is added to the result, or taken from it.
+	IsAddend bool
+	// Commutes says that it can trade places with the source before it.
+	Commutes bool
 }
+
+// Cut keeps the bits of v that the source has.
+func (s *Source) Cut(v uint64) uint64 { return v & term.Mask(s.Bits) }
+
+// MaxProbes bounds a source's.
+const MaxProbes = 16
 
 // Result is a value that a form gives.
 type Result struct {
@@ -78,7 +89,7 @@ const (
 	MaxSources = 4
 	// Exec holds the active lanes, counted from the tested one, whose number is Lane. Garbage is what undefined bits are made of.
 	Exec, Lane, Garbage = MaxSources, MaxSources + 1, MaxSources + 2
-	variables           = MaxSources + 3
+	Variables           = MaxSources + 3
 	// MaxResults allows for a carry or SCC.
 	MaxResults = 2
 )
@@ -93,6 +104,14 @@ func (f *Form) SourceAt(operand int) int {
 
 // SetsFlag reports whether the form writes SCC.
 func (f *Form) SetsFlag() bool { return f.Results[len(f.Results)-1].Kind == Flag }
+
+// intricacy grows with the logarithm of the size of the meaning.
+func (f *Form) intricacy() int { return bits.Len(uint(f.Results[0].Func.Steps() / 8)) }
+
+// IsBitwise reports whether each bit of the first result comes from the same bit of the sources alone.
+func (f *Form) IsBitwise() bool {
+	return !slices.ContainsFunc(f.Sources, func(s Source) bool { return s.PieceBits != 1 })
+}
 
 // isField tells the settled operands of an opcode from its results and sources.
 func isField(p target.Processor, in *mir.Instr, i int) bool {

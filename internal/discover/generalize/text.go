@@ -186,7 +186,7 @@ func (d *Draft) guards() []string {
 			guards = append(guards, "is_scalar("+name+")")
 		}
 	}
-	return slices.Concat(guards, d.Mode, d.Other, d.useGuards())
+	return slices.Concat(guards, d.Mode, d.Other, d.loopGuards(), d.useGuards())
 }
 
 // movesToScalarUnit reports whether an input that the pattern lets be a vector must be a scalar for the replacement.
@@ -203,10 +203,32 @@ func (d *Draft) movesToScalarUnit(input int) bool {
 	return (isForwarded || slices.ContainsFunc(d.Added, readsAsScalar)) && !slices.ContainsFunc(d.Instrs, readsAsScalar)
 }
 
+// loopGuards make sure that what is to be hoisted can be, and that the root cannot, or the rule might undo itself.
+func (d *Draft) loopGuards() (guards []string) {
+	for _, in := range d.Added {
+		for i, arg := range in.Sources() {
+			isOld := arg.Kind == dag.FromInput || arg.Kind == dag.FromInstr && arg.Index < len(d.Instrs) || strings.HasPrefix(arg.Text, "%")
+			if guard := "is_loop_invariant(" + d.spell(arg, in.Form.Sources[i].Bits) + ")"; in.IsHoisted && isOld && !slices.Contains(guards, guard) {
+				guards = append(guards, guard)
+			}
+		}
+	}
+	if i := slices.IndexFunc(d.Inputs, func(input dag.Input) bool { return !input.IsInvariant }); guards != nil && i >= 0 {
+		guards = append(guards, "!is_loop_invariant("+InputName(i)+")")
+	}
+	return guards
+}
+
 // useGuards make sure that enough of the matched instructions go for the rule to gain, so that it can be in no loop.
 func (d *Draft) useGuards() (guards []string) {
 	kept := d.Kept()
 	spent := d.Price(d.All()&^kept) - d.Gain
+	for _, in := range d.Added {
+		if in.IsHoisted {
+			// The engine may have no register to hoist it into.
+			spent += dag.SlotPrice
+		}
+	}
 	saved := d.Root().Saves
 	for i := len(d.Instrs) - 2; i >= 0 && saved/dag.SlotPrice <= spent/dag.SlotPrice; i-- {
 		in, name := &d.Instrs[i], d.resultName(i, 0)

@@ -111,6 +111,7 @@ func (ff *factFinder) enter(root *mir.Instr) (conditions dag.Conditions) {
 // describe tells what is known of v, which is a copy of source.
 func (ff *factFinder) describe(v flow.Value, source mir.Operand, isMask bool) *dag.Input {
 	input := &dag.Input{Type: form.Type{Bits: ff.flow.Bits(v.Operand), IsMask: isMask}, Known: ff.site.Bounds(v.Operand, v.At).Known}
+	input.IsInvariant = target.IsLoopInvariant(ff.site, target.Arg{Operand: v.Operand, At: v.At})
 	if !ff.flow.IsPerLane(source.Reg) {
 		input.Kind = form.Scalar
 	}

@@ -6,6 +6,7 @@ import (
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/form"
 	"rwc/mir"
+	"rwc/target"
 	"rwc/term"
 )
 
@@ -125,7 +126,7 @@ func (b *builder) hash(gpu uint64) (key, shape uint64) {
 		}
 	}
 	for _, input := range b.Inputs {
-		key = term.Mix(term.Mix(term.Mix(key, uint64(input.Kind)), input.Known.Zero), input.Known.One)
+		key = term.Mix(term.Mix(term.Mix(key, uint64(input.Kind)<<1|target.Answer(input.IsInvariant)), input.Known.Zero), input.Known.One)
 		for _, fact := range input.Facts {
 			key = term.Mix(key, term.Hash(fact.Guard))
 		}

@@ -22,6 +22,8 @@ type Find struct {
 	Share float64
 	// Size counts its instructions, and Price is what deleting them saves.
 	Size, Price int
+	// HasInvariant says that its loop does not change some input.
+	HasInvariant bool
 
 	catalog *form.Catalog
 	// nodes are one site, with the root first.
@@ -79,6 +81,7 @@ func (h *Harvester) Harvest(p target.Processor, f *mir.Function) (finds []*Find)
 			find := byKey[key]
 			if find == nil {
 				find = &Find{Key: key, Shape: shape, Size: len(nodes), Price: b.Price(b.All()), catalog: g.catalog, nodes: nodes}
+				find.HasInvariant = slices.ContainsFunc(b.Inputs, func(input dag.Input) bool { return input.IsInvariant })
 				byKey[key], finds = find, append(finds, find)
 			}
 			find.Share += float64(root.weight*find.Price) / float64(dag.SlotPrice*total)

@@ -13,6 +13,8 @@ import (
 type constants struct {
 	// own are the fragment's and the commonest, and derived has what follows from those as well.
 	own, derived []uint64
+	// extremes has the ends of the signed range beside own, for a select to choose from.
+	extremes []uint64
 	// counts are guesses for a shift or a width.
 	counts []uint64
 }
@@ -42,9 +44,13 @@ func constantsOf(f *dag.Fragment, thresholds []uint64) (c constants) {
 		}
 	}
 	c.own = union(slices.Clone(found), 0, 1, term.Mask(64))
-	c.derived = union(slices.Clone(c.own), thresholds...)
 	if isFloat {
-		c.derived = union(c.derived, term.EncodeFloat(1, 32), term.EncodeFloat(1, 16), 1<<31, 1<<15)
+		// With these a multiply-add does less.
+		c.own = union(c.own, term.EncodeFloat(1, 32), 1<<31)
+	}
+	c.extremes, c.derived = union(slices.Clone(c.own), 1<<31, 1<<31-1), union(slices.Clone(c.own), thresholds...)
+	if c.derived = union(c.derived, 1<<31, 1<<31-1); isFloat {
+		c.derived = union(c.derived, term.EncodeFloat(1, 16), 1<<15)
 	}
 	for _, k := range found {
 		low := uint32(k)
@@ -85,6 +91,8 @@ func (s *Search) innerConstants(source *form.Source, open int) []uint64 {
 	switch {
 	case isShort(source):
 		return s.constants.counts
+	case open > 1 && source.PieceBits == 1:
+		return s.constants.extremes
 	case open > 1:
 		return s.constants.own
 	}
@@ -93,13 +101,21 @@ func (s *Search) innerConstants(source *form.Source, open int) []uint64 {
 
 // lastConstants are those for the last instruction, in which none is open but the one being solved, or some more are. If it is the only one, there is time for more.
 func (s *Search) lastConstants(source *form.Source, open int) []uint64 {
-	switch isAlone := len(s.added) == 1; {
-	case isShort(source) && isAlone:
-		return everyCount[:source.Reads+1]
+	switch {
+	case len(s.added) > 1:
+		return s.laterConstants(source, open)
 	case isShort(source):
-		return s.constants.counts
-	case isAlone && open == 0:
+		return everyCount[:source.Reads+1]
+	case open == 0:
 		return s.constants.derived
+	}
+	return s.constants.own
+}
+
+// laterConstants are those for a last instruction that follows others.
+func (s *Search) laterConstants(source *form.Source, _ int) []uint64 {
+	if isShort(source) {
+		return s.constants.counts
 	}
 	return s.constants.own
 }

@@ -8,18 +8,24 @@ import (
 )
 
 // plan has, for each instruction of a replacement, the forms to try.
-type plan [][]form.Family
+type plan []stage
+
+type stage struct {
+	families []form.Family
+	// isHoisted asks for an instruction that can run before the loop.
+	isHoisted bool
+}
 
 // plans are in the order of their promise. Most better code is one new instruction among some like the old ones.
 func (s *Search) plans(effort Effort) []plan {
 	f := s.fragment
 	var traits form.Traits
-	var own []form.Family
+	var own stage
 	for i := range f.Instrs {
 		in := f.Instrs[i].Form
 		traits |= in.Traits
-		if !slices.ContainsFunc(own, func(family form.Family) bool { return family.Forms[0] == in }) && in.Flags() == 0 {
-			own = append(own, form.Family{Signature: in.Signature(), Forms: []*form.Form{in}})
+		if !slices.ContainsFunc(own.families, func(family form.Family) bool { return family.Forms[0] == in }) && in.Flags() == 0 {
+			own.families = append(own.families, form.Family{Signature: in.Signature(), Forms: []*form.Form{in}})
 		}
 	}
 	hasVector := slices.ContainsFunc(f.Instrs, func(in dag.Instr) bool {
@@ -49,11 +55,12 @@ func (s *Search) plans(effort Effort) []plan {
 			for _, family := range f.Catalog.Kin(in) {
 				family.Forms = slices.DeleteFunc(slices.Clone(family.Forms), func(kin *form.Form) bool { return !kin.Traits.Within(traits) })
 				if len(family.Forms) > 0 {
-					related = slices.Insert(related, 0, family)
+					related.families = slices.Insert(related.families, 0, family)
 				}
 			}
 		}
 	}
+	hasInvariant := slices.ContainsFunc(s.pool, func(v value) bool { return !v.varies })
 	switch effort {
 	case OneInstr:
 		return []plan{{related}, {s.forms(isAlikeEnd, 1, 2)}}
@@ -62,13 +69,18 @@ func (s *Search) plans(effort Effort) []plan {
 		return []plan{{own, own}, {own, related}, {related, own}, {scalar, scalar}}
 	case Widely:
 		plans := []plan{{s.forms(isAlikeEnd, 3, 3)}, {s.forms(func(plain *form.Form) bool { return canEnd(plain) && !isRelated(plain) }, 0, 1)}}
-		if !Worth(s.bound, TwoInstrs) {
+		if !Worth(s.bound, hasInvariant, TwoInstrs) {
 			return plans
 		}
 		varied := s.forms(isAlike, 1, 2)
 		return append(plans, plan{own, varied}, plan{varied, own}, plan{s.forms(isOwn, 0, 2), related}, plan{related, related})
 	}
-	return []plan{{own, own, own}, {own, own, related}, {own, related, own}, {related, own, own}}
+	plans := []plan{{own, own, own}, {own, own, related}, {own, related, own}, {related, own, own}}
+	if hasInvariant {
+		hoisted := stage{families: own.families, isHoisted: true}
+		plans = append(plans, plan{hoisted, related, related})
+	}
+	return plans
 }
 
 func isScalar(f *form.Form) bool {
@@ -76,13 +88,13 @@ func isScalar(f *form.Form) bool {
 }
 
 // forms lists those of the wanted operations in which from fewest to most fields are varied.
-func (s *Search) forms(wanted func(plain *form.Form) bool, fewest, most int) (families []form.Family) {
+func (s *Search) forms(wanted func(plain *form.Form) bool, fewest, most int) (all stage) {
 	for n := fewest; n <= most; n++ {
 		for _, o := range s.fragment.Catalog.Operations() {
 			if o.Plain.Slots*dag.SlotPrice < s.bound && wanted(o.Plain) && s.ctx.Err() == nil {
-				families = append(families, o.Varied[n]()...)
+				all.families = append(all.families, o.Varied[n]()...)
 			}
 		}
 	}
-	return families
+	return all
 }

@@ -5,6 +5,7 @@ import (
 
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/form"
+	"rwc/target"
 	"rwc/term"
 )
 
@@ -22,6 +23,13 @@ type class struct {
 	support [8]uint64
 	// keeps is the matched instructions that must stay if it is read, and uses the added ones that it comes from.
 	keeps, uses dag.Set
+	// varies is false if the root is in a loop that does not change the value.
+	varies bool
+}
+
+// hash mixes all but the support into h.
+func (c *class) hash(h uint64) uint64 {
+	return term.Mix(h, uint64(c.Bits)|uint64(c.Kind)<<8|target.Answer(c.IsMask)<<12|target.Answer(c.varies)<<13|uint64(c.keeps)<<16|uint64(c.uses)<<32)
 }
 
 // supportOf is the support of the bits in a mask.
@@ -39,12 +47,13 @@ func (s *Search) fillPool() {
 	f, p := s.fragment, s.fragment.Catalog.Processor
 	s.pool, s.Type = nil, f.Type()
 	for i, input := range f.Inputs {
-		s.pool = append(s.pool, value{ref: dag.Ref{Kind: dag.FromInput, Index: i}, class: class{Type: input.Type}})
+		s.pool = append(s.pool, value{ref: dag.Ref{Kind: dag.FromInput, Index: i}, class: class{Type: input.Type, varies: !input.IsInvariant}})
 	}
 	for i := range f.Instrs {
 		for j, result := range f.Instrs[i].Form.Results {
 			ref := dag.Ref{Kind: dag.FromInstr, Index: i, Result: j}
-			s.pool = append(s.pool, value{ref: ref, class: class{Type: result.Type, keeps: dag.Feeding(f.Instrs, ref)}})
+			known := f.Instrs[i].AsInput[j]
+			s.pool = append(s.pool, value{ref: ref, class: class{Type: result.Type, keeps: dag.Feeding(f.Instrs, ref), varies: known == nil || !known.IsInvariant}})
 		}
 	}
 	s.findSupport()
@@ -62,7 +71,7 @@ func (s *Search) fillPool() {
 		}
 	}
 	if s.IsMask || slices.ContainsFunc(s.pool, func(v value) bool { return v.IsMask }) {
-		s.pool = append(s.pool, value{ref: dag.Ref{Kind: dag.Exec}, class: class{Type: form.Type{Kind: form.Scalar, Bits: p.Lanes(), IsMask: true}}})
+		s.pool = append(s.pool, value{ref: dag.Ref{Kind: dag.Exec}, class: class{Type: form.Type{Kind: form.Scalar, Bits: p.Lanes(), IsMask: true}, varies: true}})
 	}
 	for i := range s.pool {
 		for t := range quickTests {
@@ -159,4 +168,8 @@ func (s *Search) findMasks() {
 		}
 	}
 	s.IsMask = s.IsMask || find(dag.Ref{Kind: dag.FromInstr, Index: len(f.Instrs) - 1, Result: f.Result}).IsMask
+	s.mixesLanes = s.Kind != form.Vector && !s.IsMask || slices.ContainsFunc(f.Instrs, func(in dag.Instr) bool {
+		return isScalar(in.Form) && !in.Form.IsBitwise() && (find(dag.Ref{Kind: dag.FromInstr, Index: slices.Index(f.Instrs, in)}).IsMask ||
+			slices.ContainsFunc(in.Sources(), func(arg dag.Ref) bool { return find(arg).IsMask }))
+	})
 }

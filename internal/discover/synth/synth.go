@@ -3,7 +3,7 @@
 //
 // A plan says from which forms each instruction of a replacement is drawn. All but the last
 // are enumerated, and those that give the same values are merged. The last must give the
-// wanted value, so its constant can be solved for.
+// wanted value, so its constant can be solved for. It is screened against whole tables of those before it.
 package synth
 
 import (
@@ -29,11 +29,14 @@ const (
 )
 
 // workLimits bound each plan of a search, in operations of a term. Counting these rather than seconds makes a run repeatable.
-var workLimits = [Efforts]int{4e6, 4e6, 30e6, 60e6}
+var workLimits = [Efforts]int{3e6, 2e6, 15e6, 60e6}
+
+// workForOneFirst is what the first of three instructions leaves to the others.
+const workForOneFirst = 1e6
 
 const (
 	// quickTests are tried on every candidate, and allTests on those that pass them.
-	quickTests, allTests = 20, 320
+	quickTests, allTests = 16, 320
 	// mostFound leaves the engine and the prover a choice.
 	mostFound = 6
 )
@@ -43,6 +46,9 @@ type Search struct {
 	fragment *dag.Fragment
 	machine  *dag.Machine
 	tests    []dag.Test
+	quick    waves
+	// prices has the fragment's Price of each set of its instructions.
+	prices []int
 	// Tried counts the candidates so far.
 	Tried int
 
@@ -52,10 +58,24 @@ type Search struct {
 	// pool has the values that a source can read: the fragment's, then the results of added.
 	pool  []value
 	added []step
-	jobs  map[jobKey][]job
+	jobs  map[uint64][]job
 	found []*dag.Rewrite
 	// bound is what a replacement must cost less than.
 	bound, work int
+	// isScreening says that the newest added instruction is a table's blank.
+	isScreening bool
+	screening   *screening
+}
+
+// waves has what the quick tests hold beside the inputs.
+type waves struct{ exec, lane, garbage [quickTests]uint64 }
+
+func (w *waves) load(frame []uint64, test int) {
+	frame[form.Exec], frame[form.Lane], frame[form.Garbage] = w.exec[test], w.lane[test], w.garbage[test]
+}
+
+func (w *waves) columns() [form.Variables][]uint64 {
+	return [...][]uint64{form.Exec: w.exec[:], form.Lane: w.lane[:], form.Garbage: w.garbage[:]}
 }
 
 // goal is what the last instruction must give.
@@ -69,12 +89,18 @@ type goal struct {
 	needs uint64
 	// hasConditions says that tests may well have missed some of those, since they seldom flip a compare.
 	hasConditions bool
+	// mixesLanes says that the fragment treats a lane mask as a whole. If not, no replacement may: in a
+	// test all active lanes are alike, so much would pass that is wrong.
+	mixesLanes bool
 }
 
 // New prepares a search whose tests follow from the seed.
 func New(fragment *dag.Fragment, seed uint64) *Search {
 	s := &Search{fragment: fragment, machine: dag.NewMachine(seed)}
-	s.tests = s.machine.Tests(fragment, allTests)
+	s.tests, s.added = s.machine.Tests(fragment, allTests), make([]step, 0, dag.MaxAdded)
+	for set := range fragment.All() + 1 {
+		s.prices = append(s.prices, fragment.Price(set))
+	}
 	s.constants = constantsOf(fragment, s.addBoundaries())
 	return s
 }
@@ -87,7 +113,10 @@ func (s *Search) Learn(t dag.Test, wrong *dag.Rewrite) bool {
 }
 
 // Worth reports whether a search with that effort could save anything on a fragment of that price.
-func Worth(price int, effort Effort) bool {
+func Worth(price int, hasInvariant bool, effort Effort) bool {
+	if hasInvariant {
+		price += dag.SlotPrice - dag.MovePrice
+	}
 	return price > dag.SlotPrice*[Efforts]int{0, 2, 1, 3}[effort]
 }
 
@@ -107,7 +136,7 @@ func (s *Search) Run(ctx context.Context, effort Effort) []*dag.Rewrite {
 			s.redefine()
 		}
 		for _, plan := range plans {
-			if s.work, s.jobs = workLimits[effort], map[jobKey][]job{}; len(s.found) == 0 || len(plan) == 1 {
+			if s.work, s.jobs = workLimits[effort], map[uint64][]job{}; len(s.found) == 0 || len(plan) == 1 {
 				s.follow(plan)
 			}
 		}
@@ -136,6 +165,9 @@ func (s *Search) putVariedTestsFirst() {
 		tests[0], tests[i] = tests[i], tests[0]
 	}
 	s.tests = tests
+	for i, t := range tests[:quickTests] {
+		s.quick.exec[i], s.quick.lane[i], s.quick.garbage[i] = t.Exec, t.Lane, ^t.Garbage
+	}
 }
 
 func (s *Search) aim(inverted bool) {
@@ -177,11 +209,11 @@ func (s *Search) redefine() {
 		sameTypes := func(a, b form.Source) bool { return a.Type == b.Type }
 		if len(other.Results) == 2 && other.Results[0].Type == first.Form.Results[0].Type && other.Results[1].Kind == s.Kind &&
 			other.Results[1].Bits == s.Bits && slices.EqualFunc(other.Sources, first.Form.Sources, sameTypes) {
-			s.added = []step{{Instr: dag.Instr{Form: other, Args: first.Args}}}
+			s.added = append(s.added[:0], step{Instr: dag.Instr{Form: other, Args: first.Args}})
 			s.consider(dag.Ref{Kind: dag.FromInstr, Index: len(f.Instrs), Result: 1}, dag.SlotPrice*(other.Slots-first.Form.Slots))
 		}
 	}
-	s.redefines, s.added = false, nil
+	s.redefines, s.added = false, s.added[:0]
 }
 
 func (s *Search) matches(values *[quickTests]uint64) bool {
