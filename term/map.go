@@ -13,6 +13,9 @@ type Map[V any] struct {
 	count   int
 }
 
+// stackEntries is room for most terms, which a Map that does not escape can have on the stack.
+const stackEntries = 512
+
 type mapEntry[V any] struct {
 	value V
 	key   *Term
@@ -63,7 +66,7 @@ func (m *Map[V]) find(t *Term) *mapEntry[V] {
 
 func (m *Map[V]) grow() {
 	old := m.entries
-	m.entries = make([]mapEntry[V], max(16, 4*len(old)))
+	m.entries = make([]mapEntry[V], max(32, 4*len(old)))
 	for _, entry := range old {
 		if entry.key != nil {
 			*m.find(entry.key) = entry

@@ -8,14 +8,12 @@ type Workspace struct {
 	zero  *Wave
 	// runs counts those of all its programs.
 	runs int
-	// nodes are those of the program that is being compiled.
-	nodes map[nodeKey]*node
+	// numbering is kept for its memory.
+	numbering Numbering
 }
 
 // NewWorkspace returns a workspace for waves of that many lanes, a power of two up to 64.
-func NewWorkspace(lanes int) *Workspace {
-	return &Workspace{lanes: lanes, zero: Uniform(0), nodes: map[nodeKey]*node{}}
-}
+func NewWorkspace(lanes int) *Workspace { return &Workspace{lanes: lanes, zero: Uniform(0)} }
 
 // Program computes terms over a wave, and follows undefined bits from variables to results.
 // It computes equal parts once, each only in the lanes that need it, and once only where those are alike.
@@ -39,20 +37,18 @@ type node struct {
 	slot *slot
 }
 
-// nodeKey is the same for parts that are written alike.
-type nodeKey struct {
-	opAndBits, value uint64
-	args             [3]*node
-}
-
 // Compile prepares terms to be computed from the waves that variable names,
 // which are read at each Run and must fit their variables' widths.
 func (w *Workspace) Compile(variable func(id int) *Wave, terms ...*Term) *Program {
-	clear(w.nodes)
-	c := compiler{Workspace: w, variable: variable}
-	p := &Program{space: w, Results: make([]*Wave, len(terms))}
+	w.numbering.Reset()
+	numbers := make([]int32, len(terms))
 	for i, t := range terms {
-		n := c.compile(t)
+		numbers[i] = w.numbering.Of(t)
+	}
+	nodes := w.nodesOf(w.numbering.Parts, variable)
+	p := &Program{space: w, Results: make([]*Wave, len(terms))}
+	for i, number := range numbers {
+		n := &nodes[number]
 		if p.Results[i] = n.leaf; n.leaf == nil {
 			p.Results[i], p.roots = &n.slot.own, append(p.roots, n)
 		}
@@ -60,44 +56,26 @@ func (w *Workspace) Compile(variable func(id int) *Wave, terms ...*Term) *Progra
 	return p
 }
 
-type compiler struct {
-	*Workspace
-	variable  func(id int) *Wave
-	done      Map[*node]
-	usedSlots int
-}
-
-func (c *compiler) compile(t *Term) *node {
-	if n, ok := c.done.Get(t); ok {
-		return n
+func (w *Workspace) nodesOf(parts []Part, variable func(id int) *Wave) []node {
+	nodes, usedSlots := make([]node, len(parts)), 0
+	for i, part := range parts {
+		n := &nodes[i]
+		if n.term = part.Term; part.Op == OpConst {
+			n.leaf = Uniform(part.Value)
+			continue
+		}
+		if part.Op == OpVar {
+			n.leaf = variable(int(part.Value))
+		}
+		for j := range part.Args {
+			n.args[j] = &nodes[part.Numbers[j]]
+		}
+		if usedSlots == len(w.slots) {
+			w.slots = append(w.slots, new(slot))
+		}
+		n.slot, usedSlots = w.slots[usedSlots], usedSlots+1
 	}
-	key := nodeKey{opAndBits: uint64(t.Op)<<8 | uint64(t.Bits), value: t.Value}
-	for i, arg := range t.Args {
-		key.args[i] = c.compile(arg)
-	}
-	n := c.nodes[key]
-	if n == nil {
-		n = c.newNode(t, key.args)
-		c.nodes[key] = n
-	}
-	if len(t.Args) > 0 {
-		c.done.Set(t, n)
-	}
-	return n
-}
-
-func (c *compiler) newNode(t *Term, args [3]*node) *node {
-	if t.Op == OpConst {
-		return &node{term: t, leaf: Uniform(t.Value)}
-	}
-	if c.usedSlots == len(c.slots) {
-		c.slots = append(c.slots, new(slot))
-	}
-	n := &node{term: t, args: args, slot: c.slots[c.usedSlots]}
-	if c.usedSlots++; t.Op == OpVar {
-		n.leaf = c.variable(int(t.Value))
-	}
-	return n
+	return nodes
 }
 
 // Run computes the results from the variables' present values.

@@ -91,7 +91,7 @@ func (tr *transformer) transform(t *Term) *Term {
 
 // Walk calls visit once for each distinct part of the terms, arguments first.
 func Walk(visit func(*Term), terms ...*Term) {
-	var seen Map[struct{}]
+	seen := Map[struct{}]{entries: make([]mapEntry[struct{}], stackEntries)}
 	for _, t := range terms {
 		walk(t, visit, &seen)
 	}
@@ -124,7 +124,7 @@ func (t *Term) Has(op Op) (found bool) {
 
 // Fingerprint is a hash of the terms' structure.
 func Fingerprint(terms ...*Term) uint64 {
-	var hashes Map[uint64]
+	hashes := Map[uint64]{entries: make([]mapEntry[uint64], stackEntries)}
 	return mixIn(0, terms, &hashes)
 }
 
@@ -132,7 +132,7 @@ func mixIn(h uint64, terms []*Term, hashes *Map[uint64]) uint64 {
 	for _, t := range terms {
 		own, known := hashes.Get(t)
 		if !known {
-			if own = Mix(uint64(t.Op)<<8|uint64(t.Bits), t.Value); len(t.Args) > 0 {
+			if own = t.ownHash(); len(t.Args) > 0 {
 				own = mixIn(own, t.Args, hashes)
 				hashes.Set(t, own)
 			}

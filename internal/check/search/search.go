@@ -7,6 +7,8 @@ package search
 
 import (
 	"math/rand/v2"
+	"slices"
+	"sync"
 
 	"rwc/term"
 )
@@ -35,16 +37,17 @@ func (v Values) Evaluator() func(*term.Term) *term.Term {
 type node struct {
 	*term.Term
 	// args index the nodes; an absent argument is node 0, which is zero.
-	args  [3]int
+	args [3]int32
+	// mark is the last variable in whose cone the node was found, and cone is a variable's own.
+	mark  int32
+	cone  []int32
 	value uint64
-	// changed is the last move that changed the value.
-	changed int
 }
 
 type problem struct {
 	nodes []node
 	// goals and variables index the nodes.
-	goals, variables []int
+	goals, variables []int32
 	picker           Picker
 	random           *rand.Rand
 	moves            int
@@ -71,29 +74,15 @@ func Solve(goals []*term.Term, count int, random *rand.Rand, moves int) (Values,
 	return nil, false
 }
 
+// spareNumberings keeps their memory: the fuzzer makes a hundred thousand searches.
+var spareNumberings = sync.Pool{New: func() any { return new(term.Numbering) }}
+
 func newProblem(goals []*term.Term, random *rand.Rand) (p *problem, possible bool) {
-	p = &problem{nodes: []node{{Term: term.Bool(false)}}, random: random, picker: Picker{Random: random}}
-	var index term.Map[int]
-	byID := map[uint64]int{}
-	term.Walk(func(t *term.Term) {
-		if t.Op == term.OpVar {
-			if earlier := byID[t.Value]; earlier != 0 {
-				index.Set(t, earlier)
-				return
-			}
-			byID[t.Value], p.variables = len(p.nodes), append(p.variables, len(p.nodes))
-		}
-		n := node{Term: t}
-		for i, arg := range t.Args {
-			n.args[i] = index.At(arg)
-		}
-		if t.Op == term.OpConst {
-			n.value = t.Value
-			p.picker.Favour(t.Value)
-		}
-		index.Set(t, len(p.nodes))
-		p.nodes = append(p.nodes, n)
-	}, goals...)
+	numbering := spareNumberings.Get().(*term.Numbering)
+	defer spareNumberings.Put(numbering)
+	numbering.Reset()
+	numbering.Of(term.Bool(false))
+	p = &problem{random: random, picker: Picker{Random: random}}
 	for len(goals) > 0 {
 		goal := goals[0]
 		switch goals = goals[1:]; {
@@ -102,7 +91,17 @@ func newProblem(goals []*term.Term, random *rand.Rand) (p *problem, possible boo
 		case goal.Op == term.OpAnd:
 			goals = append(goals[:len(goals):len(goals)], goal.Args...)
 		default:
-			p.goals = append(p.goals, index.At(goal))
+			p.goals = append(p.goals, numbering.Of(goal))
+		}
+	}
+	p.nodes = make([]node, len(numbering.Parts))
+	for i, part := range numbering.Parts {
+		p.nodes[i] = node{Term: part.Term, args: part.Numbers}
+		if part.Op == term.OpVar {
+			p.variables = append(p.variables, int32(i))
+		} else if part.Op == term.OpConst && i > 0 {
+			p.nodes[i].value = part.Value
+			p.picker.Favour(part.Value)
 		}
 	}
 	return p, true
@@ -127,7 +126,7 @@ func (p *problem) arguments(n *node) (a, b, c uint64) {
 	return p.nodes[n.args[0]].value, p.nodes[n.args[1]].value, p.nodes[n.args[2]].value
 }
 
-func (p *problem) falseGoal() (goal int, found bool) {
+func (p *problem) falseGoal() (goal int32, found bool) {
 	seen := 0
 	for _, i := range p.goals {
 		if p.nodes[i].value == 0 {
@@ -141,7 +140,7 @@ func (p *problem) falseGoal() (goal int, found bool) {
 
 // descend follows a path from node i to a leaf, and returns a value for the
 // leaf that brings the node to want, or nearer.
-func (p *problem) descend(i int, want uint64) (int, uint64) {
+func (p *problem) descend(i int32, want uint64) (int32, uint64) {
 	for len(p.nodes[i].Args) > 0 {
 		n := &p.nodes[i]
 		var arg int
@@ -151,21 +150,31 @@ func (p *problem) descend(i int, want uint64) (int, uint64) {
 	return i, want
 }
 
-func (p *problem) set(leaf int, value uint64) {
+func (p *problem) set(leaf int32, value uint64) {
 	p.moves++
-	if p.nodes[leaf].Op != term.OpVar {
+	if p.nodes[leaf].Op != term.OpVar || p.nodes[leaf].value == value {
 		return
 	}
-	p.nodes[leaf].value, p.nodes[leaf].changed = value, p.moves
-	for i := leaf + 1; i < len(p.nodes); i++ {
+	p.nodes[leaf].value = value
+	for _, i := range p.coneOf(leaf) {
 		n := &p.nodes[i]
-		if max(p.nodes[n.args[0]].changed, p.nodes[n.args[1]].changed, p.nodes[n.args[2]].changed) < p.moves {
-			continue
-		}
-		if now := n.Compute(p.arguments(n)); now != n.value {
-			n.value, n.changed = now, p.moves
+		n.value = n.Compute(p.arguments(n))
+	}
+}
+
+// coneOf lists the nodes that depend on a variable, in order.
+func (p *problem) coneOf(variable int32) []int32 {
+	v := &p.nodes[variable]
+	if v.cone != nil {
+		return v.cone
+	}
+	v.cone, v.mark = []int32{}, variable
+	for i := variable + 1; int(i) < len(p.nodes); i++ {
+		if n := &p.nodes[i]; slices.ContainsFunc(n.args[:], func(arg int32) bool { return p.nodes[arg].mark == variable }) {
+			v.cone, n.mark = append(v.cone, i), variable
 		}
 	}
+	return v.cone
 }
 
 // values gives the variables that no goal mentions a value too.

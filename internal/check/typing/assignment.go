@@ -141,6 +141,18 @@ type choice struct {
 	pick func(answer int) bool
 	// general, if set, tells whether the first answer that works covers the later ones.
 	general func() bool
+	// shuffled starts with the answers that have been drawn.
+	shuffled []int
+}
+
+// draw returns a random answer that is not among those already drawn.
+func (c *choice) draw(drawn int, random *rand.Rand) int {
+	for len(c.shuffled) < c.n {
+		c.shuffled = append(c.shuffled, len(c.shuffled))
+	}
+	i := drawn + random.IntN(c.n-drawn)
+	c.shuffled[drawn], c.shuffled[i] = c.shuffled[i], c.shuffled[drawn]
+	return c.shuffled[drawn]
 }
 
 func (s *Assignment) choose(n int, pick func(int) bool) *choice {
@@ -162,16 +174,12 @@ func (s *Assignment) enumerate(choices []choice, random *rand.Rand, yield func(*
 		return true, yield(s)
 	}
 	c := &choices[0]
-	var shuffled []int
-	if random != nil && c.n > 1 {
-		shuffled = random.Perm(c.n)
-	}
 	for answer := range c.n {
 		if random != nil && s.deadEnds > maxDeadEnds {
 			break
 		}
-		if shuffled != nil {
-			answer = shuffled[answer]
+		if random != nil && c.n > 1 {
+			answer = c.draw(answer, random)
 		}
 		if !c.pick(answer) {
 			s.deadEnds++

@@ -128,8 +128,11 @@ func (s *Assignment) chooseType(g *group) {
 }
 
 func (s *Assignment) hasPart(bits int, sub mir.SubReg) bool {
+	if sub == 0 {
+		return true
+	}
 	offset, partBits := s.Processor.SubRegSpan(sub)
-	return sub == 0 || offset+partBits <= bits && partBits < bits
+	return offset+partBits <= bits && partBits < bits
 }
 
 func (s *Assignment) typeOptions(g *group) []mir.Type {

@@ -145,9 +145,22 @@ func (m *machine) giveUp(format string, args ...any) {
 }
 
 func (m *machine) assume(t *term.Term) {
-	if n := len(m.Premises); !t.Is(1) && (n == 0 || !m.Premises[n-1].Is(0)) {
-		m.Premises = append(m.Premises, t)
+	if n := len(m.Premises); t.Is(1) || n > 0 && m.Premises[n-1].Is(0) {
+		return
 	}
+	// A guard on the float mode is often the very opposite of its hook's fact.
+	if slices.ContainsFunc(m.Premises, func(premise *term.Term) bool { return contradicts(t, premise) }) {
+		t = term.Bool(false)
+	}
+	m.Premises = append(m.Premises, t)
+}
+
+// contradicts reports whether a conjunct of a is plainly the negation of b.
+func contradicts(a, b *term.Term) bool {
+	if a.Op == term.OpAnd {
+		return contradicts(a.Args[0], b) || contradicts(a.Args[1], b)
+	}
+	return a.Op == term.OpNot && a.Args[0] == b || b.Op == term.OpNot && b.Args[0] == a
 }
 
 func (m *machine) newVariable(v Variable) *term.Term {
