@@ -291,3 +291,20 @@ func TestFuncAgreesWithEval(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersAreEqualForTermsWrittenAlike(t *testing.T) {
+	var numbering Numbering
+	for range 2 {
+		g, numbers := seeded(), map[string]int32{}
+		for range 5000 {
+			Walk(func(part *Term) {
+				number, text := numbering.Of(part), part.String()
+				if earlier, ok := numbers[text]; ok && earlier != number || numbering.Parts[number].String() != text {
+					t.Fatalf("%s has the number of %v", text, numbering.Parts[number].Term)
+				}
+				numbers[text] = number
+			}, g.term(5, 2))
+		}
+		numbering.Reset()
+	}
+}

@@ -210,8 +210,8 @@ func reduceEq(a, b *term.Term) *term.Term {
 // withoutCommonAddends cancels in an equation of sums, or returns nil. To z3, two ways of
 // adding up an address are two circuits, and it takes seconds to find them equal.
 func withoutCommonAddends(a, b *term.Term) *term.Term {
-	left, leftOffset := addends(a)
-	right, rightOffset := addends(b)
+	left, leftOffset := term.Addends(a)
+	right, rightOffset := term.Addends(b)
 	before := len(left)
 	left = slices.DeleteFunc(left, func(x *term.Term) bool {
 		i := slices.Index(right, x)
@@ -223,31 +223,7 @@ func withoutCommonAddends(a, b *term.Term) *term.Term {
 	if len(left) == before && (leftOffset == 0 || rightOffset == 0) {
 		return nil
 	}
-	sum := func(terms []*term.Term, total *term.Term) *term.Term {
-		for _, x := range terms {
-			total = term.Add(total, x)
-		}
-		return total
-	}
-	return term.Eq(term.Add(sum(left, a.Like(0)), a.Like(leftOffset-rightOffset)), sum(right, a.Like(0)))
-}
-
-// maxAddends stops addends early in a sum that reuses its parts.
-const maxAddends = 16
-
-// addends takes a sum apart, and adds up its constants.
-func addends(t *term.Term) (terms []*term.Term, offset uint64) {
-	for todo := []*term.Term{t}; len(todo) > 0; {
-		switch t, todo = todo[0], todo[1:]; {
-		case t.Op == term.OpConst:
-			offset += t.Value
-		case t.Op == term.OpAdd && len(terms)+len(todo) < maxAddends:
-			todo = append(todo, t.Args...)
-		default:
-			terms = append(terms, t)
-		}
-	}
-	return terms, offset & term.Mask(t.Bits)
+	return term.Eq(term.Add(term.Sum(a.Bits, left...), a.Like(leftOffset-rightOffset)), term.Sum(a.Bits, right...))
 }
 
 // withoutFactor takes a negation or a power of two out of x * factor, or returns nil.

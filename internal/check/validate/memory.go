@@ -98,12 +98,6 @@ func (r *run) access(a target.Access) access {
 
 func (a access) stored() *term.Term { return a.run.substitute(a.Value) }
 
-// offsetOf gives how far into a an address lies, and whether that is within as many bytes.
-func (a access) offsetOf(address *term.Term, bytes int) (offset, within *term.Term) {
-	offset = term.Sub(address, a.Address)
-	return offset, term.And(a.happens, term.ULt(offset, offset.Like(uint64(bytes))))
-}
-
 // accesses lists those of the steps, in order.
 func (s *side) accesses(steps []*step) (loads, stores []access) {
 	for _, st := range steps {
@@ -141,7 +135,7 @@ func (r *run) loaded(i int) *term.Term {
 		s.memory.readsBytes = true
 		stores := s.storesBefore(r.point)
 		for offset := range a.Bits / 8 {
-			value = append(value, s.content(a.Memory, term.Add(a.Address, a.Address.Like(uint64(offset))), stores))
+			value = append(value, s.content(a.Memory, offsetBy(a.Address, uint64(offset)), stores))
 		}
 	}
 	return term.Ite(a.Made, value.Term(), term.Const(a.Bits, 0))
@@ -156,7 +150,8 @@ func (f *fragment) content(memory target.Memory, address *term.Term, stores []ac
 	}
 	for _, store := range stores {
 		if store.Memory == memory {
-			offset, hit := store.offsetOf(address, store.Bits/8)
+			offset := f.distance(address, store.Address)
+			hit := term.And(store.happens, term.ULt(offset, offset.Like(uint64(store.Bits/8))))
 			value = term.Ite(hit, byteOf(store.stored(), offset), value)
 		}
 	}
@@ -219,12 +214,12 @@ func (f *fragment) aimAtPairs(kind string, old, now []access) {
 func (f *fragment) aimWithin(verb string, now access, old []access, extents []extent) {
 	at, reached := f.someByteOf(now), term.Bool(false)
 	for _, e := range extents {
-		reached = term.Or(reached, term.All(term.Bool(now.Memory == target.Global), term.Not(term.NonZero(now.Policy)), term.ULt(term.Sub(at, e.start), e.bytes)))
+		reached = term.Or(reached, term.All(term.Bool(now.Memory == target.Global), term.Not(term.NonZero(now.Policy)), f.covers(e, now, at)))
 	}
 	for _, a := range old {
 		if interp.Backing(a.Memory) == interp.Backing(now.Memory) {
-			_, within := a.offsetOf(at, a.Bits/8+a.Spare)
-			reached = term.Or(reached, term.And(within, term.Eq(a.Policy, now.Policy)))
+			within := f.covers(extent{a.Address, at.Like(uint64(a.Bits/8 + a.Spare))}, now, at)
+			reached = term.Or(reached, term.All(a.happens, within, term.Eq(a.Policy, now.Policy)))
 		}
 	}
 	f.aim(fmt.Sprintf("whether a byte of %s memory is %s with that cache policy", now.Memory, verb), f.active, term.And(now.happens, reached), now.happens)

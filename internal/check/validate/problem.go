@@ -22,6 +22,7 @@ type problem struct {
 	poisons []*term.Term
 	// identical names the things of which a part is the same term on both sides.
 	identical []string
+	numbering term.Numbering
 }
 
 // goal is the bits from low on of something that has that many.
@@ -53,43 +54,12 @@ func (p *problem) aimAtPart(what string, low, bits int, when, expected, actual *
 	p.goals = append(p.goals, goal{vcgen.Goal{What: what, When: when, Expected: expected, Actual: actual}, low, bits})
 }
 
-// simplify shares equal terms, drops the goals that then hold trivially, and returns a fingerprint of the rest.
+func (p *problem) areAlike(a, b *term.Term) bool { return p.numbering.Of(a) == p.numbering.Of(b) }
+
+// simplify drops the goals that hold trivially, and returns a fingerprint of the rest.
 func (p *problem) simplify() (fingerprint uint64) {
-	shared, hashes := map[uint64]*term.Term{}, map[*term.Term]uint64{}
-	var share func(t *term.Term) (*term.Term, uint64)
-	share = func(t *term.Term) (*term.Term, uint64) {
-		h, ok := hashes[t]
-		if ok {
-			return shared[h], h
-		}
-		h = term.Mix(uint64(t.Op)<<8|uint64(t.Bits), t.Value)
-		if t.Op == term.OpVar {
-			h = term.Mix(h, term.Hash(p.kindOf(t)))
-		}
-		var args [3]*term.Term
-		for i, arg := range t.Args {
-			var of uint64
-			args[i], of = share(arg)
-			h = term.Mix(term.Mix(h, 0), of)
-		}
-		if hashes[t] = h; shared[h] == nil {
-			if shared[h] = t; !slices.Equal(t.Args, args[:len(t.Args)]) {
-				twin := *t
-				shared[h], twin.Args = &twin, slices.Clone(args[:len(t.Args)])
-			}
-		}
-		return shared[h], h
-	}
-	mix := func(terms ...**term.Term) {
-		for _, t := range terms {
-			var h uint64
-			*t, h = share(*t)
-			fingerprint = term.Mix(term.Mix(fingerprint, 0), h)
-		}
-	}
 	p.goals = slices.DeleteFunc(p.goals, func(g goal) bool {
-		expected, _ := share(g.Expected)
-		if actual, _ := share(g.Actual); expected != actual && !g.When.Is(0) {
+		if !p.areAlike(g.Expected, g.Actual) && !g.When.Is(0) {
 			return false
 		}
 		p.identical = append(p.identical, g.What)
@@ -98,14 +68,14 @@ func (p *problem) simplify() (fingerprint uint64) {
 	if len(p.goals) == 0 {
 		return 0
 	}
-	for i := range p.goals {
-		mix(&p.goals[i].When, &p.goals[i].Expected, &p.goals[i].Actual)
+	terms := append(slices.Clone(p.Premises), p.active, term.Const(64, uint64(p.Lanes)), term.Bool(p.readsUndefined))
+	for _, g := range p.goals {
+		terms = append(terms, g.When, g.Expected, g.Actual)
 	}
-	for i := range p.Premises {
-		mix(&p.Premises[i])
+	fingerprint = term.Fingerprint(terms...)
+	for _, v := range term.Variables(terms...) {
+		fingerprint = term.Mix(fingerprint, term.Hash(p.kindOf(v)))
 	}
-	lanes, lenient := term.Const(64, uint64(p.Lanes)), term.Bool(p.readsUndefined)
-	mix(&p.active, &lanes, &lenient)
 	return fingerprint
 }
 
@@ -159,15 +129,15 @@ func (p *problem) rareCases() (cases []*term.Term) {
 	for _, g := range p.goals {
 		expected, actual = append(expected, g.Expected), append(actual, g.Actual)
 	}
-	sides := map[*term.Term]int{}
-	for _, terms := range [...][]*term.Term{actual, expected} {
+	var made [2]map[int32]bool
+	for side, terms := range [...][]*term.Term{actual, expected} {
+		made[side] = map[int32]bool{}
 		term.Walk(func(t *term.Term) {
-			if (t.Op == term.OpEq || t.Op == term.OpULt || t.Op == term.OpSLt) && t.Args[0].Bits > 4 {
-				if sides[t]++; sides[t] == 1 {
-					cases = append(cases, t)
-				}
+			isComparison := (t.Op == term.OpEq || t.Op == term.OpULt || t.Op == term.OpSLt) && t.Args[0].Bits > 4
+			if isComparison && !made[side][p.numbering.Of(t)] {
+				made[side][p.numbering.Of(t)], cases = true, append(cases, t)
 			}
 		}, terms...)
 	}
-	return slices.DeleteFunc(cases, func(t *term.Term) bool { return sides[t] == 2 })
+	return slices.DeleteFunc(cases, func(t *term.Term) bool { return made[0][p.numbering.Of(t)] && made[1][p.numbering.Of(t)] })
 }

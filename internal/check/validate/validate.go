@@ -85,7 +85,7 @@ func (j *Judge) judgeWith(s setting) (first *verdict) {
 		f := newFragment(s)
 		choices = 1 << min(f.contractions, mostContractions)
 		failed := j.decide(f)
-		if patterned := s; failed == nil && f.memory.readsBytes {
+		if patterned := s; failed == nil && f.memory.readsBytes && len(f.goals) > 0 {
 			patterned.isPatterned = true
 			failed = j.decide(newFragment(patterned))
 		}

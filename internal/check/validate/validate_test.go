@@ -199,3 +199,21 @@ func TestReusedLoads(t *testing.T) {
 		{name: "another dword", rule: of(rule, "sub0"), body: of(body, "sub0"), want: "%not"},
 	})
 }
+
+// TestLoadsStayWithinTheOldOnes has rules that all give the right value.
+func TestLoadsStayWithinTheOldOnes(t *testing.T) {
+	const (
+		body = "%all:vreg_128_align2 = GLOBAL_LOAD_DWORDX4 %p, 16, 0" + vector + " :: (load (s128), align 4, addrspace 1); %r:vgpr_32 = V_NOT_B32_e32 %all.PIECE" + vector + used
+		rule = "%all = GLOBAL_LOAD_DWORDX4 %p, 16, 0; %r = V_NOT_B32_e32 %all.PIECE => %two = GLOBAL_LOAD_DWORDX2 %p, OFFSET, 0; %r = V_NOT_B32_e32 %two.HALF"
+	)
+	narrowed := func(name, piece, offset, half, want string) rewriting {
+		fill := strings.NewReplacer("PIECE", piece, "OFFSET", offset, "HALF", half).Replace
+		return rewriting{name: name, rule: fill(rule), body: fill(body), want: want}
+	}
+	checkAll(t, []rewriting{
+		narrowed("the first bytes", "sub0", "16", "sub0", ""),
+		narrowed("the last bytes", "sub3", "24", "sub1", ""),
+		narrowed("before the start", "sub0", "12", "sub1", "whether a byte of global memory is loaded"),
+		narrowed("past the end", "sub3", "28", "sub0", "whether a byte of global memory is loaded"),
+	})
+}

@@ -46,11 +46,17 @@ func (q *question) repeats(earlier answered) bool {
 	for i, arg := range q.args {
 		other := &earlier.args[i]
 		if arg.Operand != other.Operand || arg.Word != other.Word || !slices.Equal(arg.Operands, other.Operands) ||
-			earlier.hook.Params[i].Kind != target.Value && fmt.Sprint(q.values[i]) != fmt.Sprint(earlier.values[i]) {
+			earlier.hook.Params[i].Kind != target.Value && !areAlike(q.values[i], earlier.values[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// areAlike takes nil for a term too.
+func areAlike(a, b *term.Term) bool {
+	var numbering term.Numbering
+	return a == b || a != nil && b != nil && numbering.Of(a) == numbering.Of(b)
 }
 
 func (m *machine) question(call *dsl.Call) question {
