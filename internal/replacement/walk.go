@@ -43,8 +43,8 @@ type Instr[O any] struct {
 	NarrowedFrom []mir.MemOperand
 	// IsRootCall says that this is a call with the root's arguments and results, which are its implicit operands.
 	IsRootCall bool
-	// IsPHI is as in dsl.Emit.
-	IsPHI bool
+	// IsPHI and Inherits are as in dsl.Emit.
+	IsPHI, Inherits bool
 }
 
 // Source is an operand that a new instruction reads.
@@ -206,7 +206,7 @@ func (w *Walk[O, N]) emit(step *dsl.Emit) (refused *refusal.Refusal) {
 	in := &w.instr
 	*in = Instr[O]{
 		Op: step.Opcode, Flags: w.flags(step, desc), Results: in.Results[:0], Sources: in.Sources[:0], Implicit: step.Implicit,
-		Mem: w.accesses(step, desc), IsRootCall: step.Inherit && w.Policy.TakesOverRoot && desc.Is(mir.Call), IsPHI: step.IsPHI,
+		Mem: w.accesses(step, desc), IsRootCall: step.Inherit && w.Policy.TakesOverRoot && desc.Is(mir.Call), IsPHI: step.IsPHI, Inherits: step.Inherit,
 	}
 	for i := range step.Sources {
 		if in.Sources, refused = w.appendSources(in.Sources, &step.Sources[i]); refused != nil {

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"strings"
 	"testing"
 
 	"rwc/internal/check"
@@ -55,5 +56,31 @@ func TestTheStacksDescriptor(t *testing.T) {
 	expectVerdicts(t, "rule r", []verdictCase{
 		{"kept", load + "%r = BUFFER_LOAD_DWORD_OFFEN %v, %d, 0, 0, 0, 0", check.Proved, ""},
 		{"lost", load + "%z:sgpr_128 = IMPLICIT_DEF\n%r = BUFFER_LOAD_DWORD_OFFEN %v, %z, 0, 0, 0, 0", check.Unproved, ""},
+	})
+}
+
+// TestContractIsNotSpread has rules that compute the right values. Where the root has the
+// contract flag, the unproved ones let a later pass leave out a rounding that the pattern must make.
+func TestContractIsNotSpread(t *testing.T) {
+	product := func(result, flags, a, b string) string {
+		return result + " = " + flags + " V_MUL_F32_e64 0, " + a + ", 0, " + b + ", 0, 0\n"
+	}
+	sum := func(result, flags, a, b string) string {
+		return strings.Replace(product(result, flags, a, b), "MUL", "ADD", 1)
+	}
+	const then, why = "=>\n", "contract"
+	const fusedProduct = "%r = V_FMA_F32_e64 0, %a, 0, %b, 0, 0x80000000, 0, 0\n" + then
+	twoSums := product("%p", "contract", "%a", "%b") + sum("%s", "", "%p", "%c") + sum("%r", "contract", "%s", "%d") + then
+	expectVerdicts(t, "rule r", []verdictCase{
+		{"from a product to the product", product("%r", "", "%a", "%b") + then + product("%r", "inherit", "%b", "%a"), check.Proved, ""},
+		{"from a fused product to a plain one", fusedProduct + product("%r", "inherit", "%a", "%b"), check.Unproved, why},
+		{"not passed on", fusedProduct + product("%r", "", "%a", "%b"), check.Proved, ""},
+		{"from a fused sum to a plain one", "%r = V_FMA_F32_e64 0, %a, 0, 1.0, 0, %b, 0, 0\n" + then + sum("%r", "inherit", "%a", "%b"), check.Unproved, why},
+		{"from one sum to another", twoSums + sum("%t", "contract", "%p", "%c") + sum("%r", "contract", "%t", "%d"), check.Unproved, why},
+		{"kept on its sum", twoSums + sum("%t", "", "%p", "%c") + sum("%r", "contract", "%t", "%d"), check.Proved, ""},
+		{
+			"kept on a product within", product("%p", "contract", "%a", "%b") + sum("%r", "", "%p", "%c") + then +
+				product("%q", "contract", "%a", "%b") + sum("%r", "", "%c", "%q"), check.Proved, "",
+		},
 	})
 }

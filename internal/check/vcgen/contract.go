@@ -20,10 +20,7 @@ type contraction struct {
 
 // contracting is substitute, with the sums of a matched instruction open to contraction.
 func (m *machine) contracting(in *mir.Instr, meaning *target.Meaning, substitute func(*term.Term) *term.Term) func(*term.Term) *term.Term {
-	if m.side != &m.pattern {
-		if len(meaning.Products) > 0 && len(m.products) == 0 || len(meaning.Sums) > 0 && !m.hasSums {
-			m.giveUp("the replacement lets %s contract, which the pattern does not", m.Processor.OpcodeName(in.Op))
-		}
+	if m.side != &m.pattern || in.Flags&mir.AllowContract == 0 {
 		return substitute
 	}
 	for _, p := range meaning.Products {
@@ -32,7 +29,6 @@ func (m *machine) contracting(in *mir.Instr, meaning *target.Meaning, substitute
 	if len(meaning.Sums) == 0 {
 		return substitute
 	}
-	m.hasSums = true
 	choices := map[*term.Term]*term.Term{}
 	for _, sum := range meaning.Sums {
 		choices[substitute(sum.Value)] = m.contracted(in, sum, substitute)

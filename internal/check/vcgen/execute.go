@@ -12,7 +12,7 @@ import (
 // execute applies the meaning of in to the values of its operands, and returns
 // those of its virtual results, by operand.
 func (m *machine) execute(in *mir.Instr, operands []Value) []Value {
-	meaning := m.Processor.Meaning(m.Func, in)
+	meaning := m.meaningOf(in)
 	m.checkModelled(in, meaning)
 	crossesLanes := slices.ContainsFunc(meaning.Outputs, func(out target.Output) bool { return out.Value.Has(term.OpAtLane) })
 	var loaded []*term.Term
@@ -39,6 +39,7 @@ func (m *machine) execute(in *mir.Instr, operands []Value) []Value {
 	if meaning.Jump != nil {
 		m.jumps = append(m.jumps, jump{substitute(meaning.Jump), in.Operands[meaning.Target]})
 	}
+	m.fusibles = append(m.fusibles, fusibleIn(in, meaning, substitute))
 	substitute = m.contracting(in, meaning, substitute)
 	outputs := slices.SortedStableFunc(slices.Values(meaning.Outputs), func(a, b target.Output) int { return a.Low - b.Low })
 	for i, out := range outputs {

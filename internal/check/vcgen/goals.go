@@ -113,7 +113,7 @@ func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 		storage, m.Rebanks = target.PerLane, true
 	}
 	if !now.IsReg() || (m.storage(now.Operand) == target.PerLane) != (storage == target.PerLane) {
-		copied := m.run(mir.COPY, 0, nil, []mir.Operand{mir.Result(m.Func.NewReg(*m.Func.Reg(result.Reg)))}, []binding{now})
+		copied := m.copyTo(*m.Func.Reg(result.Reg), now)
 		if m.stopped() {
 			return
 		}

@@ -44,7 +44,7 @@ func (m *machine) closeLoop() {
 	next, ok := m.scope.One(m.Expansion.Induction.Next)
 	if !ok {
 		m.refuse("the new PHI has no second value")
-	} else if copied := m.run(mir.COPY, 0, nil, []mir.Operand{mir.Result(m.Func.NewReg(m.newPHIInfo))}, []binding{next}); !m.stopped() {
+	} else if copied := m.copyTo(m.newPHIInfo, next); !m.stopped() {
 		m.newPHI.next = copied[0].value
 	}
 }

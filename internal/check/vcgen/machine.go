@@ -49,7 +49,8 @@ type machine struct {
 	// products are those of the pattern that may be fused, and contractions the choices to do so.
 	products     []product
 	contractions []contraction
-	hasSums      bool
+	// final are the registers of the replacement that may have the roots' contract flag, and so must hold their results.
+	final []mir.Reg
 	// The PHIs of an induction, and the goals that it carries round the loop.
 	oldPHI, newPHI carried
 	newPHIInfo     mir.RegInfo
@@ -64,6 +65,8 @@ type side struct {
 	// effects has an entry for each instruction that has some.
 	effects []effect
 	jumps   []jump
+	// fusibles has an entry for each instruction.
+	fusibles []fusible
 	// modeChange is nil until an instruction writes the float mode.
 	modeChange Value
 	needs      target.Lanes

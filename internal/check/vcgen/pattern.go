@@ -51,6 +51,7 @@ func (m *machine) runPattern() {
 				m.results[o.Reg] = result.Slice(0, m.width(o))
 			}
 		}
+		m.fusibles[len(m.fusibles)-1].isRoot = m.Expansion.IsRoot(i)
 		m.conditions = append(m.conditions, [2]Value{before, m.written[flag]})
 	}
 	if induction != nil {

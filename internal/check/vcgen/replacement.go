@@ -38,7 +38,8 @@ func (m *machine) runReplacement() {
 }
 
 // run executes a new instruction, and returns its results.
-func (m *machine) run(op mir.Opcode, flags mir.InstrFlags, mem []mir.MemOperand, results []mir.Operand, sources []binding) []binding {
+func (m *machine) run(written *replacement.Instr[binding], sources []binding) []binding {
+	op, flags, results := written.Op, written.Flags, written.Results
 	if !m.carries(flags & mir.FastMath) {
 		m.giveUp("the replacement writes a fast-math flag that no matched instruction has")
 	}
@@ -59,7 +60,7 @@ func (m *machine) run(op mir.Opcode, flags mir.InstrFlags, mem []mir.MemOperand,
 		values[0] = Value{term.SResize(number, min(64, m.width(results[0])))}
 	} else if !m.stopped() {
 		in := m.Func.NewInstr(op, m.Processor.AppendImplicit(operands, op)...)
-		if in.Flags, in.Mem = flags, mem; m.Processor.Describe(op).HasTiedExtra(len(operands)) {
+		if in.Flags, in.Mem = flags, written.Mem; m.Processor.Describe(op).HasTiedExtra(len(operands)) {
 			in.TieImplicit(len(operands) - 1)
 		}
 		if m.MakesUncheckedPromise(in) {
@@ -67,12 +68,18 @@ func (m *machine) run(op mir.Opcode, flags mir.InstrFlags, mem []mir.MemOperand,
 		}
 		m.Emitted = append(m.Emitted, EmittedAs(m.Func, in))
 		values = m.execute(in, append(values, make([]Value, len(in.Operands)-len(values))...))
+		m.checkLicence(in, written.Inherits)
 	}
 	defined := make([]binding, len(results))
 	for i, result := range results {
 		defined[i] = binding{Operand: mir.Use(result.Reg), value: values[i], isNew: true}
 	}
 	return defined
+}
+
+// copyTo runs a copy that the engine adds, to a new register.
+func (m *machine) copyTo(info mir.RegInfo, source binding) []binding {
+	return m.run(&replacement.Instr[binding]{Op: mir.COPY, Results: []mir.Operand{mir.Result(m.Func.NewReg(info))}}, []binding{source})
 }
 
 // carries reports whether each of the flags is on some matched instruction.

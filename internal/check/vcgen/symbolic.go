@@ -98,7 +98,7 @@ func (s symbolic) Emit(in *replacement.Instr[binding], values []binding) ([]bind
 		}
 	}
 	emitted := len(s.Emitted)
-	if values = append(values, s.run(in.Op, in.Flags, in.Mem, in.Results, sources)...); s.stopped() {
+	if values = append(values, s.run(in, sources)...); s.stopped() {
 		// The VC has the reason already.
 		return values, new(refusal.Refusal)
 	}
