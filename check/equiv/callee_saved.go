@@ -1,6 +1,7 @@
 package equiv
 
 import (
+	"iter"
 	"slices"
 
 	"rwc/internal/check/interp"
@@ -9,25 +10,25 @@ import (
 
 // newlyWrittenCalleeSaved lists, word by word, the registers that the caller counts on and only the second function writes.
 // Allocation writes such registers and leaves the saving to a later pass, so both functions must be on one side of it.
-func (c *comparison) newlyWrittenCalleeSaved() (words []mir.Reg) {
+func (c *comparison) newlyWrittenCalleeSaved() []mir.Reg {
 	const stage = mir.Selected | mir.NoVRegs
 	if c.first.Props&stage != c.second.Props&stage {
 		return nil
 	}
-	p, old := c.processor, c.writtenWords(slices.Collect(c.first.Instrs()))
-	for _, word := range c.writtenWords(c.changed[1]) {
-		isSaved := func(b *mir.Block) bool { return b.Last != nil && p.IsCalleeSaved(word, b.Last.Op) }
-		if _, written := slices.BinarySearch(old, word); !written && slices.ContainsFunc(c.first.Blocks, isSaved) {
-			words = append(words, word)
-		}
+	words := slices.DeleteFunc(c.writtenWords(slices.Values(c.changed[1])), func(word mir.Reg) bool {
+		return !slices.ContainsFunc(c.first.Blocks, func(b *mir.Block) bool { return b.Last != nil && c.processor.IsCalleeSaved(word, b.Last.Op) })
+	})
+	if len(words) == 0 {
+		return nil
 	}
-	return words
+	old := c.writtenWords(c.first.Instrs())
+	return slices.DeleteFunc(words, func(word mir.Reg) bool { return slices.Contains(old, word) })
 }
 
-// writtenWords is sorted.
-func (c *comparison) writtenWords(instrs []*mir.Instr) (words []mir.Reg) {
+// writtenWords has each word once.
+func (c *comparison) writtenWords(instrs iter.Seq[*mir.Instr]) (words []mir.Reg) {
 	p := c.processor
-	for _, in := range instrs {
+	for in := range instrs {
 		for _, o := range in.Operands {
 			if !o.IsPhysical() || !o.IsDef() {
 				continue

@@ -40,6 +40,16 @@ func changes(p target.Processor, first, second *mir.Function) (changed [2][]*mir
 	return changed
 }
 
+// inChanges gathers, for each function, what find finds in its changed instructions.
+func inChanges[T any](c *comparison, find func(*mir.Instr, *target.Meaning) []T) (found [2][]T) {
+	for side, changed := range c.changed {
+		for _, in := range changed {
+			found[side] = append(found[side], find(in, c.options.Meanings[in])...)
+		}
+	}
+	return found
+}
+
 // fingerprint hashes all that an instruction's meaning depends on.
 func fingerprint(p target.Processor, f *mir.Function, in *mir.Instr) (h uint64) {
 	mix := func(numbers ...uint64) {

@@ -139,14 +139,12 @@ func (c *comparison) tradedEstimate() string {
 // mergedUncachedLoads gives a reason for doubt if the changes make fewer loads with cache bits.
 // Each may find what another wave has just stored, and no trial has another wave.
 func (c *comparison) mergedUncachedLoads() string {
-	var loads [2][]*mir.Instr
-	for side, run := range [...]*interp.Machine{c.before, c.after} {
-		for _, in := range c.changed[side] {
-			if slices.ContainsFunc(run.Meaning(in).Loads, func(a target.Access) bool { return a.Policy != nil }) {
-				loads[side] = append(loads[side], in)
-			}
+	loads := inChanges(c, func(in *mir.Instr, meaning *target.Meaning) []*mir.Instr {
+		if slices.ContainsFunc(meaning.Loads, func(a target.Access) bool { return a.Policy != nil }) {
+			return []*mir.Instr{in}
 		}
-	}
+		return nil
+	})
 	if len(loads[1]) >= len(loads[0]) {
 		return ""
 	}
@@ -174,16 +172,14 @@ func (c *comparison) raisedAlignment() string {
 // disputedStore gives a reason for doubt if only one function's changes store what an open point decides.
 // Runs take one side of the dispute.
 func (c *comparison) disputedStore() string {
-	var points [2][]string
-	for side, run := range [...]*interp.Machine{c.before, c.after} {
-		for _, in := range c.changed[side] {
-			if meaning := run.Meaning(in); !meaning.Atomic {
-				for _, store := range meaning.Stores {
-					points[side] = append(points[side], term.OpenPoints(store.Value)...)
-				}
+	points := inChanges(c, func(_ *mir.Instr, meaning *target.Meaning) (points []string) {
+		for _, store := range meaning.Stores {
+			if !meaning.Atomic {
+				points = append(points, term.OpenPoints(store.Value)...)
 			}
 		}
-	}
+		return points
+	})
 	for side := range points {
 		for _, point := range points[side] {
 			if !slices.Contains(points[1-side], point) {
