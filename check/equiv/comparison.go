@@ -31,6 +31,8 @@ type comparison struct {
 	unsure *interp.Machine
 	// contracting is likewise before with the bits undefined that contraction may change.
 	contracting *interp.Machine
+	// unpromising compares the functions with no promise of alignment, once that is needed.
+	unpromising *comparison
 	options     interp.Options
 	samePaths   bool
 	changed     [2][]*mir.Instr
@@ -98,6 +100,9 @@ func (c *comparison) try(inputs interp.Inputs, limit int) (outcome, string) {
 	}
 	if c.isContraction(inputs, limit) {
 		return inconclusive, "results differ, but only as the contract flag allows"
+	}
+	if c.restsOnMisalignment(inputs, limit) {
+		return inconclusive, "results differ, but only where an address is less aligned than the first function promises"
 	}
 	if names := c.unmatchedOpaque(); len(names) > 0 {
 		return doubtful, fmt.Sprintf("results differ, but rwc has no meaning for %s", strings.Join(names, ", "))

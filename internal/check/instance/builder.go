@@ -155,7 +155,7 @@ func (b *builder) writeLine(i int) {
 	if isTied {
 		in.TieImplicit(len(operands) - 1)
 	}
-	in.Flags, in.Mem = line.Flags, b.memoryOperands(line)
+	in.Flags, in.Mem = line.Flags, slices.Clone(line.Mem)
 	if desc := b.p.Describe(in.Op); desc.Is(mir.MayRaiseFPException) && !desc.Is(mir.Generic) {
 		in.Flags |= mir.NoFPExcept
 	}
@@ -202,19 +202,4 @@ func (b *builder) finish(idle bool) {
 		b.block = b.jumpedTo
 	}
 	b.End(b.block, b.shown...)
-}
-
-// memoryOperands gives accesses that may share an address the same alignment. Random
-// addresses break such promises, and would then tell the two apart.
-func (b *builder) memoryOperands(line *typing.Line) []mir.MemOperand {
-	mem := slices.Clone(line.Mem)
-	isSource := func(o mir.Operand) bool {
-		return o.IsVirtual() && slices.ContainsFunc(line.Operands[line.NumDefs():], func(own mir.Operand) bool { return own.Reg == o.Reg })
-	}
-	for _, other := range b.assignment.Lines {
-		if mem != nil && other.Mem != nil && slices.ContainsFunc(other.Operands[other.NumDefs():], isSource) {
-			mem[0].BaseAlign = max(mem[0].BaseAlign, other.Mem[0].BaseAlign)
-		}
-	}
-	return mem
 }

@@ -26,6 +26,20 @@ func (s *step) isValid(lanes uint64) bool {
 	return true
 }
 
+// isAligned reports whether the address has the alignment that a lone memory operand promises.
+func (s *step) isAligned(lanes uint64) bool {
+	if len(s.in.Mem) != 1 {
+		return true
+	}
+	address, low := s.firstAccess().address, s.in.Mem[0].Align()-1
+	for lane := range term.LanesIn(lanes) {
+		if address.At(lane)&low != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // runOrdered makes events of volatile and atomic accesses.
 func (m *Machine) runOrdered(s *step) (jumps, defined bool) {
 	for i := range s.loads {

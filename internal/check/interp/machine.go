@@ -67,6 +67,8 @@ type Machine struct {
 	Path   []Visit
 	Events []Event
 	Memory Memory
+	// Misaligned says that an address broke the promise of its memory operand. The access was made even so.
+	Misaligned bool
 
 	f         *mir.Function
 	processor target.Processor
@@ -141,7 +143,7 @@ func (m *Machine) Run(inputs Inputs, limit int) End {
 
 func (m *Machine) reset(inputs Inputs) {
 	m.inputs, m.Steps, m.Path, m.Events, m.shown = inputs, 0, m.Path[:0], m.Events[:0], m.shown[:0]
-	m.runs++
+	m.runs, m.Misaligned = m.runs+1, false
 	m.Memory.reset(inputs)
 	m.history.Set(0, 0)
 	m.modeChange.Set(0, 0)

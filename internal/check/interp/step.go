@@ -37,6 +37,7 @@ func (m *Machine) perform(s *step) (jumps, defined bool) {
 		if s.addresses.RunIn(atLeastOne(m.Exec)); m.options.TrackUndefined && !s.isValid(m.Exec) {
 			return false, false
 		}
+		m.Misaligned = m.Misaligned || !s.isAligned(m.Exec)
 		if s.firstAccess().Ordering != "" {
 			return m.runOrdered(s)
 		}
