@@ -39,7 +39,7 @@ func knowledge(hook *target.Hook) string {
 	switch {
 	case hook.Define != nil:
 		return "definition"
-	case hook.Fact != nil || hook.IsExtent:
+	case hook.Promises():
 		return "fact"
 	case hook.Reads == target.ReadsProcessor:
 		return "GPU"

@@ -26,6 +26,8 @@ type Hook struct {
 	Fact func(p Premise) *term.Term
 	// IsExtent says that the answer counts bytes, from the address in the first argument, that can be loaded and never change.
 	IsExtent bool
+	// Excuses says that the answer masks bits of the first argument, a matched result, which the replacement need not get right.
+	Excuses bool
 	// AsksMode says that the answer is about the switch of the function's mode that the first argument names.
 	AsksMode bool
 	// OfConstant is the answer about a value computed from constants alone. It is
@@ -34,6 +36,9 @@ type Hook struct {
 	// Reads says how much of its surroundings the answer depends on.
 	Reads Scope
 }
+
+// Promises reports whether a proof may rely on the hook's answer.
+func (h *Hook) Promises() bool { return h.Fact != nil || h.IsExtent || h.Excuses }
 
 // Scope is what a hook's answer depends on, beyond numbers and words.
 type Scope uint8
@@ -116,6 +121,8 @@ type Site interface {
 	// Uses counts the instructions' operands that read the value of o, debug
 	// instructions aside and copies followed to their readers, up to limit.
 	Uses(o mir.Operand, at *mir.Instr, limit int) int
+	// UnusedBits masks bits of o on which nothing depends. There are none unless o is a result of the root.
+	UnusedBits(o mir.Operand) uint64
 	// LiveAfter reports whether the physical register r may be read after in.
 	LiveAfter(r mir.Reg, in *mir.Instr) bool
 	// Unchanged reports whether the physical register r is the same just before

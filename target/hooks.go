@@ -9,7 +9,7 @@ import (
 func CoreHooks() []*Hook { return coreHooks() }
 
 var coreHooks = sync.OnceValue(func() []*Hook {
-	return slices.Concat(numberHooks(), valueHooks(), factHooks(), shapeHooks(), memoryHooks(), partHooks(), originHooks(), loopHooks())
+	return slices.Concat(numberHooks(), valueHooks(), factHooks(), shapeHooks(), memoryHooks(), partHooks(), originHooks(), contextHooks())
 })
 
 // Answer is how a Bool hook says yes or no.

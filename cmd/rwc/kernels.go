@@ -16,6 +16,8 @@ import (
 	"rwc/corpus"
 	"rwc/dsl"
 	"rwc/internal/discover"
+	"rwc/mir"
+	"rwc/rewrite"
 	"rwc/target"
 )
 
@@ -65,6 +67,10 @@ func kernelsOf(ctx context.Context, file corpus.File, rules *rwc.Rules, options 
 		return nil, err
 	}
 	for _, f := range parsed.Functions {
+		var original *mir.Function
+		if !rewrite.DefaultPasses(f)[0].Lowers() {
+			original = f.Clone()
+		}
 		p, err := rwc.ProcessorFor(f, options.GPU)
 		if err == nil {
 			err = cmp.Or(ctx.Err(), rules.Apply(f, options))
@@ -72,7 +78,7 @@ func kernelsOf(ctx context.Context, file corpus.File, rules *rwc.Rules, options 
 		if err != nil {
 			return nil, err
 		}
-		kernels = append(kernels, discover.Kernel{File: file.Name, Function: f, Processor: p})
+		kernels = append(kernels, discover.Kernel{File: file.Name, Function: f, Original: original, Processor: p})
 	}
 	return kernels, nil
 }

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,17 +17,19 @@ import (
 // Kernel is a function of the user's, as the given rules have left it. Run does not change it.
 type Kernel struct {
 	// File is where it came from.
-	File      string
-	Function  *mir.Function
+	File     string
+	Function *mir.Function
+	// Original, unless nil, is the function before those rules. A new rule may take a site from them, which shows only from there.
+	Original  *mir.Function
 	Processor target.Processor
 }
 
 // kernel is a Kernel as the rules found so far leave it.
 type kernel struct {
 	Kernel
-	// slots is the weighted price of Function.
-	slots   int
-	current *mir.Function
+	// slots is the weighted price of Function, and currentSlots that of current.
+	slots, currentSlots int
+	current             *mir.Function
 	// finds are of current, unless the kernel is stale.
 	finds   []*harvest.Find
 	isStale bool
@@ -41,7 +44,9 @@ type corpus struct {
 func newCorpus(kernels []Kernel, given []*dsl.Rule, jobs int) *corpus {
 	c := &corpus{given: given, jobs: jobs}
 	for _, k := range kernels {
-		c.kernels = append(c.kernels, &kernel{Kernel: k, slots: max(1, harvest.Slots(k.Processor, k.Function)), current: k.Function, isStale: true})
+		k.Original = cmp.Or(k.Original, k.Function)
+		slots := harvest.Slots(k.Processor, k.Function)
+		c.kernels = append(c.kernels, &kernel{Kernel: k, slots: max(1, slots), currentSlots: slots, current: k.Function, isStale: true})
 	}
 	return c
 }
@@ -67,7 +72,7 @@ func (c *corpus) harvest(ctx context.Context, h *harvest.Harvester) {
 // trial is what some rules make of a kernel.
 type trial struct {
 	function *mir.Function
-	// saved is the fall in the price of the whole function, which the gains of single rewrites may overstate.
+	// saved is the fall from the current price of the whole function, which the gains of single rewrites may overstate.
 	saved int
 	gains map[*dsl.Rule]*Gain
 	err   error
@@ -108,7 +113,7 @@ func (k *kernel) try(engine *rewrite.Engine, f *mir.Function) trial {
 	}})
 	t.err = rewriter.Run(t.function, k.Processor, dsl.FixedPointPasses())
 	if t.err == nil && len(t.gains) > 0 {
-		t.saved = harvest.Slots(k.Processor, f) - harvest.Slots(k.Processor, t.function)
+		t.saved = k.currentSlots - harvest.Slots(k.Processor, t.function)
 	}
 	return t
 }
@@ -122,17 +127,17 @@ func blockOf(done *rewrite.Rewrite) *mir.Block {
 	return nil
 }
 
-// tryAll runs the given rules and then the new ones on what start picks of each kernel, which may be nil.
+// tryAll runs the given rules and then the new ones on the originals of the wanted kernels.
 // It returns the trials, and each rule's gain in all of them.
-func (c *corpus) tryAll(rules []*Rule, start func(*kernel) *mir.Function) ([]trial, map[*dsl.Rule]*Gain) {
+func (c *corpus) tryAll(rules []*Rule, isWanted func(*kernel) bool) ([]trial, map[*dsl.Rule]*Gain) {
 	all := slices.Clone(c.given)
 	for _, rule := range rules {
 		all = append(all, rule.parsed)
 	}
 	engine, trials := rewrite.ForRules(all...), make([]trial, len(c.kernels))
 	pool.Run(context.Background(), c.jobs, len(c.kernels), nil, func(_, i int) {
-		if f := start(c.kernels[i]); f != nil {
-			trials[i] = c.kernels[i].try(engine, f)
+		if k := c.kernels[i]; isWanted(k) {
+			trials[i] = k.try(engine, k.Original)
 		}
 	})
 	gains := map[*dsl.Rule]*Gain{}
@@ -146,6 +151,26 @@ func (c *corpus) tryAll(rules []*Rule, start func(*kernel) *mir.Function) ([]tri
 		}
 	}
 	return trials, gains
+}
+
+// mayMatch reports whether the kernel has the rule's opcodes, before or after the other rules.
+func (k *kernel) mayMatch(rule *dsl.Rule) bool {
+	return hasOpcodes(k.current, rule) || hasOpcodes(k.Original, rule)
+}
+
+// readersOf lists the opcodes that read the results of those with the given one.
+func (k *kernel) readersOf(f *mir.Function, op mir.Opcode) (names []string) {
+	for in := range f.Instrs() {
+		if in.Op != op || in.NumDefs() == 0 || !in.Operands[0].IsVirtual() {
+			continue
+		}
+		for reader := range f.Users(in.Operands[0].Reg) {
+			if !reader.IsDebug() && reader.Op != mir.UnknownOpcode && !slices.Contains(names, k.Processor.OpcodeName(reader.Op)) {
+				names = append(names, k.Processor.OpcodeName(reader.Op))
+			}
+		}
+	}
+	return names
 }
 
 // hasOpcodes reports whether f has every opcode that the rule matches.

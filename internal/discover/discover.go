@@ -12,6 +12,7 @@ import (
 
 	"rwc/dsl"
 	"rwc/internal/check/prove"
+	"rwc/internal/discover/generalize"
 	"rwc/internal/discover/harvest"
 	"rwc/internal/discover/synth"
 	"rwc/internal/pool"
@@ -45,9 +46,6 @@ type Tally struct {
 	Exhausted bool
 }
 
-// proofTime is for one query. A rule that is proved within it here is proved within the default anywhere.
-const proofTime = 5 * time.Second
-
 // run is the state of one discovery.
 type run struct {
 	Options
@@ -55,34 +53,35 @@ type run struct {
 	corpus    *corpus
 	harvester harvest.Harvester
 	queue     queue
-	provers   []*prove.Worker
-	rules     []*Rule
+	judges    []*generalize.Judge
+	// hard has the shapes on which the prover has run out of time.
+	hard  map[uint64]bool
+	rules []*Rule
 }
 
 // Run searches until the time is up, nothing is left to try, or ctx ends. It returns the rules found, best
 // first. All are proved, and each saves slots in the kernels. The same seed gives the same rules in the same order
 // for any number of jobs, so a run that is cut short has found the start of what a longer one would.
 func Run(ctx context.Context, kernels []Kernel, options Options) ([]*Rule, Tally, error) {
-	prover, err := prove.New(options.Solver, proofTime)
-	if err != nil {
+	if _, err := prove.New(options.Solver, 0); err != nil {
 		return nil, Tally{}, err
 	}
 	options.Jobs = cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
-	r := &run{Options: options, corpus: newCorpus(kernels, options.Given, options.Jobs)}
+	r := &run{Options: options, corpus: newCorpus(kernels, options.Given, options.Jobs), hard: map[uint64]bool{}}
 	r.Functions = len(kernels)
 	// The end of the time is for putting the rules in order.
 	searching, stop := context.WithTimeout(ctx, options.Time-min(options.Time/12, 10*time.Second))
 	defer stop()
 	for range r.Jobs {
-		worker := prover.NewWorker(searching)
-		defer worker.Close()
-		r.provers = append(r.provers, worker)
+		judge := generalize.NewJudge(searching, options.Solver)
+		defer judge.Close()
+		r.judges = append(r.judges, judge)
 	}
 	r.search(searching)
 
-	worker := prover.NewWorker(ctx)
-	defer worker.Close()
-	rules := r.finish(ctx, worker)
+	judge := generalize.NewJudge(ctx, options.Solver)
+	defer judge.Close()
+	rules := r.finish(ctx, judge)
 	r.Rules = len(rules)
 	return rules, r.Tally, nil
 }
@@ -141,15 +140,17 @@ func (r *run) adopt(ctx context.Context, leads []*lead) {
 	for len(leads) > 0 && ctx.Err() == nil {
 		var now, later []*lead
 		for _, l := range leads {
-			if slices.ContainsFunc(now, func(other *lead) bool { return other.Root().Op == l.Root().Op }) {
+			switch {
+			case r.hard[l.Shape]:
+			case slices.ContainsFunc(now, func(other *lead) bool { return other.Root().Op == l.Root().Op }):
 				later = append(later, l)
-			} else {
+			default:
 				now = append(now, l)
 			}
 		}
-		pool.Run(ctx, r.Jobs, len(now), nil, func(worker, i int) { now[i].pursue(ctx, r.provers[worker]) })
+		pool.Run(ctx, r.Jobs, len(now), nil, func(worker, i int) { now[i].pursue(ctx, r.judges[worker]) })
 		for _, l := range now {
-			r.Guesses += l.judged
+			r.Guesses, r.hard[l.Shape] = r.Guesses+l.judged, l.isHard
 			if ctx.Err() == nil && l.draft != nil && r.accept(l.draft) {
 				r.queue.favour(l.Shape)
 				r.report()

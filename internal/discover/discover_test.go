@@ -2,13 +2,17 @@ package discover_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"rwc"
+	"rwc/dsl"
 	"rwc/internal/discover"
 	"rwc/internal/testtool"
 	"rwc/mir"
+	"rwc/rewrite"
 	"rwc/target"
 	"rwc/target/amdgpu"
 )
@@ -16,7 +20,7 @@ import (
 // kernelOf gives the body three vector and two scalar inputs, and reads %r.
 func kernelOf(t *testing.T, cpu, body string) []discover.Kernel {
 	testtool.Need(t, "z3")
-	const inputs = "%x:vgpr_32 = COPY $vgpr0\n%y:vgpr_32 = COPY $vgpr1\n%z:vgpr_32 = COPY $vgpr2\n%s:sreg_32 = COPY $sgpr0\n%t:sreg_32 = COPY $sgpr1\n"
+	const inputs = "bb.0:\n%x:vgpr_32 = COPY $vgpr0\n%y:vgpr_32 = COPY $vgpr1\n%z:vgpr_32 = COPY $vgpr2\n%s:sreg_32 = COPY $sgpr0\n%t:sreg_32 = COPY $sgpr1\n"
 	f, err := mir.ParseFunction(inputs+body+"\nS_ENDPGM 0, implicit %r\n", amdgpu.Target)
 	if err != nil {
 		t.Fatal(err)
@@ -29,10 +33,10 @@ func kernelOf(t *testing.T, cpu, body string) []discover.Kernel {
 }
 
 // firstRule interrupts the run as soon as it has a rule, which it must then keep.
-func firstRule(t *testing.T, kernels []discover.Kernel) string {
+func firstRule(t *testing.T, kernels []discover.Kernel, given ...*dsl.Rule) string {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	rules, tally, err := discover.Run(ctx, kernels, discover.Options{Prefix: "new", Time: time.Hour, Jobs: 1, Progress: func(tally discover.Tally) {
+	rules, tally, err := discover.Run(ctx, kernels, discover.Options{Given: given, Prefix: "new", Time: time.Hour, Jobs: 1, Progress: func(tally discover.Tally) {
 		if tally.Rules > 0 {
 			interrupt()
 		}
@@ -64,6 +68,17 @@ S_CMP_LT_U32 %a, %s, implicit-def $scc
 %r:sreg_64 = REG_SEQUENCE %a, %subreg.sub0, %c, %subreg.sub1`, "=>\n  %t = S_ADD_U32 %a, %b\n"},
 		{"DPP", "gfx900", `%a:vgpr_32 = V_MOV_B32_dpp %z, %x, 177, 15, 15, 1, implicit $exec
 %r:vgpr_32 = V_XOR_B32_e64 %a, %y, implicit $exec`, "= V_XOR_B32_dpp "},
+		{"unused bits", "gfx900", `%a:vgpr_32 = V_BFE_U32_e64 %x, 0, 16, implicit $exec
+%p:vreg_64 = COPY $vgpr4_vgpr5
+GLOBAL_STORE_SHORT %p, %a, 0, 0, implicit $exec :: (store (s16), addrspace 1)
+%r:vgpr_32 = COPY %y`, "where (~unused_bits(%r) & 0xffff0000) == 0\n=>\n  %r = COPY %a"},
+		{"work for before the loop", "gfx900", `bb.1:
+%i:vgpr_32 = PHI %x, %bb.0, %r, %bb.1
+%a:vgpr_32 = V_SUB_U32_e64 %i, %y, 0, implicit $exec
+%r:vgpr_32 = V_SUB_U32_e64 %a, %z, 0, implicit $exec
+S_CMP_EQ_U32 %s, %t, implicit-def $scc
+S_CBRANCH_SCC1 %bb.1, implicit $scc
+bb.2:`, "where is_loop_invariant(%b)"},
 		{"two instructions", "gfx900", `%a:sreg_32 = S_MUL_I32 %s, 7
 %b:sreg_32 = S_MUL_I32 %t, 7
 %r:sreg_32 = S_SUB_I32 %a, %b, implicit-def dead $scc`, "%new = S_SUB_I32 %a, %b\n  %r = S_MUL_I32 %k, %new"},
@@ -81,5 +96,29 @@ func TestLeavesKernelsAlone(t *testing.T) {
 	before := kernels[0].Function.Body()
 	if text := firstRule(t, kernels); !strings.Contains(text, "%r = COPY %a") || kernels[0].Function.Body() != before {
 		t.Errorf("%s\n%s", text, kernels[0].Function.Body())
+	}
+}
+
+// The conversion is cheaper alone as a multiply-add, but the given rule does better still for one that is packed.
+func TestLeavesSitesToBetterRules(t *testing.T) {
+	const convert = "V_CVT_F16_F32_e64 0, %s, 0, 0, implicit $mode, implicit $exec\n"
+	packed := kernelOf(t, "gfx942", "%a:vgpr_32 = "+fmt.Sprintf(convert, "%x")+"%b:vgpr_32 = "+fmt.Sprintf(convert, "%y")+
+		"%r:vgpr_32 = V_PACK_B32_F16_e64 0, %a, 0, %b, 0, 0, implicit $mode, implicit $exec")[0]
+	alone := kernelOf(t, "gfx942", "%a:vgpr_32 = "+fmt.Sprintf(convert, "%x")+"%r:vgpr_32 = V_XOR_B32_e64 %y, %z, implicit $exec\n"+
+		"DS_WRITE_B16_gfx9 %y, %a, 0, 0, implicit $exec :: (store (s16), addrspace 3)")[0]
+	shipped, err := rwc.LoadRules("rwc/combine/mixed.rules")
+	if err != nil {
+		t.Fatal(err)
+	}
+	given, err := shipped.Find("narrow_pair_by_mix")
+	if err != nil {
+		t.Fatal(err)
+	}
+	packed.Original = packed.Function.Clone()
+	if err := rewrite.ForRules(given).NewRewriter(rewrite.Options{}).Run(packed.Function, packed.Processor, dsl.FixedPointPasses()); err != nil {
+		t.Fatal(err)
+	}
+	if text := firstRule(t, []discover.Kernel{packed, alone}, given); !strings.Contains(text, "!feeds(%r, V_PACK_B32_F16_e64)") {
+		t.Errorf("no guard in\n%s", text)
 	}
 }

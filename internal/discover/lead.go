@@ -3,10 +3,8 @@ package discover
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"rwc/internal/check"
-	"rwc/internal/check/prove"
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/generalize"
 	"rwc/internal/discover/synth"
@@ -23,6 +21,8 @@ type lead struct {
 	judged int
 	// draft is proved for all GPUs that it admits.
 	draft *generalize.Draft
+	// isHard says that the prover ran out of time on a guess.
+	isHard bool
 }
 
 // promise is the share of the kernels' slots that the best guess would save.
@@ -32,22 +32,31 @@ func (l *lead) promise() float64 { return l.share * float64(l.guesses[0].Gain) /
 const patience = 4
 
 // pursue fills in the draft, if some guess gains in the engine and can be proved.
-func (l *lead) pursue(ctx context.Context, prover *prove.Worker) {
-	g := &generalize.Generalizer{Prover: prover, Machine: dag.NewMachine(l.seed)}
-	for left := patience; len(l.guesses) > 0 && left > 0 && ctx.Err() == nil; {
+func (l *lead) pursue(ctx context.Context, judge *generalize.Judge) {
+	g := &generalize.Generalizer{Judge: judge, Machine: dag.NewMachine(l.seed)}
+	for left := patience; len(l.guesses) > 0 && left > 0 && !g.HasTimedOut() && ctx.Err() == nil; {
 		guess := generalize.NewDraft(l.guesses[0])
 		if l.guesses = l.guesses[1:]; !l.gains(guess) {
 			continue
 		}
-		l.judged++
-		result := g.Judge(guess, l.kernel.Processor)
-		switch left--; {
+		// Lines that stay only slow the prover down, and those with floats by much. Most often it can do without them.
+		short := g.WithoutKeptLines(guess)
+		if short.KeepsFloats() {
+			continue
+		}
+		if l.judged++; short != guess && g.Proves(short) {
+			l.draft = l.generalize(g, short)
+			return
+		}
+		if left--; guess.KeepsFloats() {
+			continue
+		}
+		result := g.Verdict(guess)
+		switch {
 		case result.Verdict == check.Proved:
 		case result.Counterexample != nil && l.search.Learn(generalize.TestOf(guess, result.Counterexample), guess.Rewrite):
 			l.guesses = l.search.Run(ctx, l.effort)
 			continue
-		case strings.Contains(result.Reason, prove.ErrTimeout.Error()):
-			return
 		default:
 			if guess = g.WithConditions(guess); guess == nil {
 				left--
@@ -57,6 +66,7 @@ func (l *lead) pursue(ctx context.Context, prover *prove.Worker) {
 		l.draft = l.generalize(g, guess)
 		return
 	}
+	l.isHard = g.HasTimedOut()
 }
 
 // generalize returns the most general draft that still gains.

@@ -28,7 +28,7 @@ type queue struct {
 }
 
 // effortOdds is roughly how much more time each effort takes for a rule that it finds.
-var effortOdds = [synth.Efforts]float64{1, 6, 60, 300}
+var effortOdds = [synth.Efforts]float64{1, 3, 50, 80}
 
 func (q *queue) isEmpty() bool { return len(q.tasks) == 0 }
 

@@ -35,7 +35,7 @@ func (s *Site) input(id int) uint64 {
 	}
 	start := s.pushArgs(input.Call)
 	answer := input.Call.Hook.Ask(s, s.args[start:])
-	if s.KeepsAnswers && (input.Call.Hook.Fact != nil || input.Call.Hook.IsExtent) {
+	if s.KeepsAnswers && input.Call.Hook.Promises() {
 		s.keep(input.Call, slices.Clone(s.args[start:]), answer)
 	}
 	if s.args = s.args[:start]; s.isGuarding && id < len(s.answers) {
@@ -44,7 +44,7 @@ func (s *Site) input(id int) uint64 {
 	return answer
 }
 
-// Answer is what a hook with a Fact or an extent has said.
+// Answer is what a hook that Promises has said.
 type Answer struct {
 	Hook *target.Hook
 	Args []target.Arg

@@ -29,6 +29,8 @@ type Site struct {
 	flow     *flow.Flow
 	root     *mir.Instr
 	analyses map[*target.AnalysisKey]target.Analysis
+	// mayChangeValue says that a rule has been told of unused bits since the last rewrite.
+	mayChangeValue bool
 	// args are those of the calls under way, and lists holds their lists.
 	args  []target.Arg
 	lists []mir.Operand

@@ -166,6 +166,8 @@ func (b *builder) writeLine(i int) {
 		wanted := slices.Contains(b.vc.Replaced, o.Reg) || isRoot && (b.vc.Replaced == nil || o.IsPhysical())
 		if wanted && b.vc.Rebanks && o.IsVirtual() {
 			b.show(b.define(b.classed(b.scaffold.Vector.Bank, b.assignment.Flow.Bits(o)), mir.COPY, mir.Use(b.regs[o.Reg])))
+		} else if unused := b.vc.Excused[o.Reg]; wanted && unused != nil && !b.hostile(5) {
+			b.show(b.without(mir.Use(b.regs[o.Reg]), b.values.Of(unused)))
 		} else if wanted || b.hostile(5) {
 			b.show(in.Operands[j])
 		}
@@ -179,6 +181,25 @@ func (b *builder) writeLine(i int) {
 			b.show(mir.Use(o.Reg))
 		}
 	}
+}
+
+// without clears some bits of a register, which leaves them unused.
+func (b *builder) without(o mir.Operand, unused uint64) mir.Operand {
+	info := *b.f.Reg(o.Reg)
+	if info.Class == 0 || b.bitsOf(info)%wordBits != 0 {
+		return o
+	}
+	u, parts := b.unit(b.bankOf(info)), make([]mir.Operand, words(b.bitsOf(info)))
+	for i := range parts {
+		if len(parts) > 1 {
+			o.Sub, _ = b.p.SubRegAt(i*wordBits, wordBits)
+		}
+		parts[i] = b.define(b.classed(u.Bank, wordBits), u.And, mir.Imm(int64(int32(^unused>>(i*wordBits)))), o)
+	}
+	if len(parts) > 1 {
+		return b.sequence(info, parts...)
+	}
+	return parts[0]
 }
 
 func (b *builder) show(o mir.Operand) { b.shown = append(b.shown, o) }

@@ -55,8 +55,26 @@ func (f *fragment) aimAtUse(was, now reading) {
 	for low := 0; low < was.shape.bits; low += 64 {
 		was.low, was.bits = low, min(64, was.shape.bits-low)
 		now.low, now.bits = was.low, was.bits
-		f.aimAtPart(name, low, was.shape.bits, when, f.before.read(was), f.after.read(now))
+		expected, actual := f.before.read(was), f.after.read(now)
+		if excused := f.excused(was.Operand); excused != 0 && !isMask {
+			expected, actual = term.Or(expected, expected.Like(excused)), term.Or(actual, actual.Like(excused))
+		}
+		f.aimAtPart(name, low, was.shape.bits, when, expected, actual)
 	}
+}
+
+// excused is the bits of an old result, or of a part of one, that a hook has found unused.
+func (f *fragment) excused(o mir.Operand) (bits uint64) {
+	for _, answer := range f.answers {
+		if answer.Hook.Excuses && answer.Args[0].Operand.Reg == o.Reg {
+			bits = answer.Value
+		}
+	}
+	if o.Sub != 0 {
+		low, _ := f.Processor.SubRegSpan(o.Sub)
+		bits >>= low
+	}
+	return bits
 }
 
 // aimAtRegisters compares the other registers that either side writes, wherever they may be read.

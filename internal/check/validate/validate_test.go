@@ -99,6 +99,14 @@ func TestWhatIsKnownDecides(t *testing.T) {
 		{name: "free input", rule: dropsBit, body: "%v:vgpr_32 = COPY %x; " + and15, want: "%r, lane"},
 		{name: "known bits", rule: dropsBit, body: "%v:vgpr_32 = V_LSHRREV_B32_e64 29, %x" + vector + "; " + and15},
 		{name: "one bit too few", rule: dropsBit, body: "%v:vgpr_32 = V_LSHRREV_B32_e64 28, %x" + vector + "; " + and15, want: "%r, lane"},
+		{
+			name: "unused bits", rule: "%r = V_AND_B32_e64 %v, 15; where unused_bits(%r) >> 4 == 0xfffffff => %r = COPY %v",
+			body: "%r:vgpr_32 = V_AND_B32_e64 %x, 15" + vector + "; %u:vgpr_32 = V_AND_B32_e64 %r, 7" + vector + "; S_NOP 0, implicit %u",
+		},
+		{
+			name: "a used bit", rule: "%r = V_AND_B32_e64 %v, 15; where unused_bits(%r) >> 5 == 0x7ffffff => %r = COPY %v", want: "%r, lane",
+			body: "%r:vgpr_32 = V_AND_B32_e64 %x, 15" + vector + "; %u:vgpr_32 = V_AND_B32_e64 %r, 17" + vector + "; S_NOP 0, implicit %u",
+		},
 		{name: "undefined source", rule: dropsBit, body: "%v:vgpr_32 = IMPLICIT_DEF; " + and15, want: "%r"},
 		{
 			name: "definition", rule: "%r = V_SUB_U32_e64 %v, %x, 0 => %r = V_MOV_B32_e32 5",

@@ -123,6 +123,12 @@ func (m *machine) ask(call *dsl.Call, bits int) *term.Term {
 	if hook.IsExtent && q.values[0] != nil {
 		m.extents = append(m.extents, extent{term.Resize(q.values[0], 64), answer})
 	}
+	if hook.Excuses && q.args[0].Operand.IsVirtual() && q.args[0].Operand.Sub == 0 && m.Expansion.Induction == nil {
+		if m.Excused == nil {
+			m.Excused = map[mir.Reg]*term.Term{}
+		}
+		m.Excused[q.args[0].Operand.Reg] = answer
+	}
 	if m.answered = append(m.answered, answered{q, hook, answer}); hook.Fact != nil {
 		fact := hook.Fact(target.Premise{Processor: m.Processor, Function: m.Func, Answer: answer, Args: q.values, Given: q.args, Exec: m.exec()})
 		if m.Varies(fact) {

@@ -136,7 +136,11 @@ func (m *machine) aimAtResult(text string, result mir.Operand, now binding) {
 		if bits > 64 {
 			what = fmt.Sprintf("%s[%d:%d]", text, low+width-1, low)
 		}
-		m.aim(what, when, expected.Slice(low, low+width).Term(), m.take(now.value, low, width))
+		was, is := expected.Slice(low, low+width).Term(), m.take(now.value, low, width)
+		if excused := m.Excused[result.Reg]; excused != nil && excused.Bits == bits {
+			was, is = term.Or(was, excused), term.Or(is, excused)
+		}
+		m.aim(what, when, was, is)
 	}
 }
 

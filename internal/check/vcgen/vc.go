@@ -42,6 +42,8 @@ type VC struct {
 	Emitted []Emitted
 	// Replaced are the type assignment's registers that get new values.
 	Replaced []mir.Reg
+	// Excused has, for some of them, the bits that need not be right.
+	Excused map[mir.Reg]*term.Term
 	// Rebanks says that one of them goes from a scalar to a vector register.
 	Rebanks bool
 	// Physical has the values that physical registers hold before the pattern.

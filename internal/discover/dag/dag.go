@@ -30,6 +30,8 @@ type Fragment struct {
 	Instrs []Instr
 	// Result is the one of the root's that is read.
 	Result int
+	// Unused masks the bits of it that nothing depends on.
+	Unused uint64
 	Conditions
 }
 
@@ -178,6 +180,17 @@ func (r *Rewrite) EachRef(visit func(ref *Ref, bits int, isMatched bool)) {
 		}
 	}
 	visit(&r.Out, r.Type().Bits, false)
+}
+
+// KeepsFloats reports whether the replacement reads the result of a matched sum or product of floats.
+func (r *Rewrite) KeepsFloats() bool {
+	kept := r.Kept()
+	for i := range r.Instrs {
+		if kept.Has(i) && r.Instrs[i].Form.Traits&form.FloatArithmetic != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Kept is the set of the matched instructions that the replacement reads, directly or not.

@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -14,7 +15,7 @@ type Test struct {
 	Inputs              [MaxInputs]uint64
 	Exec, Lane, Garbage uint64
 	Results             [MaxMatched + MaxAdded][form.MaxResults]uint64
-	// Want is the fragment's value, and Care masks the bits of it that are defined.
+	// Want is the fragment's value, and Care masks the bits of it that are defined and used.
 	Want, Care uint64
 }
 
@@ -70,7 +71,7 @@ func (m *Machine) Complete(f *Fragment, t *Test) {
 	garbage := t.Garbage
 	t.Garbage = 0
 	first := m.Evaluate(f, t)
-	t.Care = term.Mask(f.Type().Bits)
+	t.Care = term.Mask(f.Type().Bits) &^ f.Unused
 	for _, t.Garbage = range [...]uint64{term.Mask(64), garbage} {
 		t.Want = m.Evaluate(f, t)
 		t.Care &^= t.Want ^ first
@@ -125,6 +126,7 @@ const (
 	integers
 	floats
 	extremes
+	specialFloats
 	mixed
 	styles
 )
@@ -181,6 +183,11 @@ func (m *Machine) pick(typ form.Type, picker *search.Picker, style int, t *Test,
 			return r.Uint64()
 		case style == extremes:
 			v |= [...]uint64{0, term.Mask(piece), term.Mask(piece), term.Mask(piece - 1), 1 << (piece - 1), r.Uint64N(8)}[r.IntN(6)] << low
+		case style == specialFloats && term.IsFloatWidth(piece):
+			// A zero, an infinity, a NaN, the largest float or a denormal; or half way between two narrower floats.
+			infinity := term.EncodeFloat(math.Inf(1), piece)
+			tie := r.Uint64()<<(piece/2) | 1<<(piece/2-1)
+			v |= ([...]uint64{0, infinity, infinity + 1, infinity - 1, 1, tie}[r.IntN(6)] ^ r.Uint64N(2)<<(piece-1)) & term.Mask(piece) << low
 		case style == floats:
 			v |= picker.PickFloat(piece) << low
 		default:

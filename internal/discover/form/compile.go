@@ -52,6 +52,7 @@ func compile(p target.Processor, f *mir.Function, in *mir.Instr) (form *Form, op
 	if open = c.analyse(values); c.picksLane {
 		return nil, nil
 	}
+	c.findFloats()
 	c.form.ReadsMode = m.ReadsMode
 	cost := p.(target.Pricing).Cost(f, in)
 	c.form.Slots, c.form.Bytes = cost.Cycles, cost.Bytes
@@ -181,6 +182,17 @@ func (c *compiler) analyse(values []*term.Term) (open []uint64) {
 		}
 	}, values...)
 	return open
+}
+
+func (c *compiler) findFloats() {
+	f := c.form
+	for i := 0; i < len(f.Sources) && f.Traits&FloatArithmetic != 0 && f.Sources[i].Operand != Implicit; i++ {
+		s := &f.Sources[i]
+		// An operand of mixed precision is listed as a half, whatever its modifiers make of it.
+		if s.FloatBits = c.p.Describe(f.Instr.Op).Operands[s.Operand].FloatBits; s.FloatBits == 16 && s.Reads == term.Mask(32) && f.Traits&widthTrait(32) != 0 {
+			s.FloatBits = 32
+		}
+	}
 }
 
 // meaningfulFlags are those that change what an instruction means.

@@ -60,6 +60,8 @@ type Source struct {
 	// constant for each thing that it can make all pieces do.
 	Probes    []uint64
 	PieceBits int
+	// FloatBits is the width of its floats, if the form has FloatArithmetic.
+	FloatBits int
 	// IsAddend says that the source is added to the result, or taken from it.
 	IsAddend bool
 	// Commutes says that it can trade places with the source before it.
@@ -126,11 +128,17 @@ func isField(p target.Processor, in *mir.Instr, i int) bool {
 // A form is unlikely to stand for code that lacks one of its traits.
 type Traits uint64
 
+// FloatArithmetic is the trait of sums and products of floats.
+const FloatArithmetic Traits = 1 << term.OpFAdd
+
 // Within reports whether other has every trait of t.
 func (t Traits) Within(other Traits) bool { return t&^other == 0 }
 
 // IsFloat reports whether floating-point numbers are among the operands.
 func (t Traits) IsFloat() bool { return t&(1<<term.OpFLt) != 0 }
+
+// IsEstimate reports whether a result is one of which the exact value is not documented.
+func (t Traits) IsEstimate() bool { return t&(1<<term.OpApply) != 0 }
 
 // CrossesLanes reports whether a result depends on the lane's number or on other lanes.
 func (t Traits) CrossesLanes() bool { return t&(1<<term.OpLane) != 0 }
@@ -147,7 +155,7 @@ func traitsOf(t *term.Term) Traits {
 		}
 		switch t.Op {
 		case term.OpFMul, term.OpFMA:
-			return traits | 1<<term.OpFAdd
+			return traits | FloatArithmetic
 		case term.OpFFromUnsigned:
 			return traits | 1<<term.OpFFromSigned
 		}

@@ -56,9 +56,9 @@ func (g *Generalizer) NameConstants(d *Draft) *Draft {
 			break
 		}
 		named := n.spell(pinned, guards, false)
-		result := g.Judge(named, d.Catalog.Processor)
+		result := g.Verdict(named)
 		if result.Verdict == check.Proved {
-			if open := n.spell(pinned, guards, true); open.Body() != named.Body() && g.proves(open) {
+			if open := n.spell(pinned, guards, true); open.Body() != named.Body() && g.Proves(open) {
 				return open
 			}
 			return named

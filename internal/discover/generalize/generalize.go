@@ -20,11 +20,19 @@ import (
 	"rwc/term"
 )
 
-// Generalizer serves one goroutine.
+// Generalizer serves one fragment.
 type Generalizer struct {
-	Prover  *prove.Worker
+	Judge   *Judge
 	Machine *dag.Machine
+	// timeouts counts the proofs that have run out of time.
+	timeouts int
 }
+
+// mostTimeouts is when a Generalizer stops trying weaker rules.
+const mostTimeouts = 2
+
+// HasTimedOut reports whether some proof has.
+func (g *Generalizer) HasTimedOut() bool { return g.timeouts > 0 }
 
 // Parse checks the text of one rule.
 func Parse(t target.Target, text string) (*dsl.Rule, error) {
@@ -35,18 +43,28 @@ func Parse(t target.Target, text string) (*dsl.Rule, error) {
 	return rules[0], nil
 }
 
-// Judge gives the verdict on a draft for some GPUs.
-func (g *Generalizer) Judge(d *Draft, gpus ...target.Processor) check.Result {
+// Verdict is that on a draft, for the GPU that it was found for.
+func (g *Generalizer) Verdict(d *Draft) check.Result {
+	if g.timeouts >= mostTimeouts {
+		return check.Result{Verdict: check.Unproved, Reason: prove.ErrTimeout.Error()}
+	}
+	return g.verdictOn(d, d.Catalog.Processor)
+}
+
+func (g *Generalizer) verdictOn(d *Draft, gpus ...target.Processor) check.Result {
 	rule, err := Parse(gpus[0], d.Text("draft"))
 	if err != nil {
 		return check.Result{Verdict: check.Unproved, Reason: err.Error()}
 	}
-	return g.Prover.Prove(rule, gpus)
+	result := g.Judge.Prove(rule, gpus)
+	if strings.Contains(result.Reason, prove.ErrTimeout.Error()) {
+		g.timeouts++
+	}
+	return result
 }
 
-func (g *Generalizer) proves(d *Draft) bool {
-	return g.Judge(d, d.Catalog.Processor).Verdict == check.Proved
-}
+// Proves reports whether the Verdict is proved.
+func (g *Generalizer) Proves(d *Draft) bool { return g.Verdict(d).Verdict == check.Proved }
 
 // WithConditions returns a draft that is not proved with those conditions of its site under which it is proved, or nil.
 // It asks for the whole float mode or none of it, since the prover does not try each switch alone.
@@ -57,7 +75,7 @@ func (g *Generalizer) WithConditions(d *Draft) *Draft {
 	}
 	for _, conditions := range choices {
 		guarded := d.clone()
-		if guarded.Conditions = conditions; len(conditions.Mode)+len(conditions.Other) > 0 && g.proves(guarded) {
+		if guarded.Conditions = conditions; len(conditions.Mode)+len(conditions.Other) > 0 && !g.HasTimedOut() && g.Proves(guarded) {
 			return guarded
 		}
 	}
@@ -89,15 +107,20 @@ func valueIn(c *check.Counterexample, name string) (uint64, bool) {
 // enoughTests is how many a weaker rule must pass.
 const enoughTests = 300
 
+func (g *Generalizer) passes(d *Draft) bool { return g.Machine.Holds(d.Rewrite, enoughTests) }
+
+// WithoutKeptLines drops the lines that stay, where tests see no need for them. It returns d itself if there are none.
+func (g *Generalizer) WithoutKeptLines(d *Draft) *Draft { return cutLines(d, g.passes) }
+
 // Lean drops the lines and the facts that a proved draft does not need.
 func (g *Generalizer) Lean(d *Draft) *Draft {
-	passes := func(d *Draft) bool { return g.Machine.Holds(d.Rewrite, enoughTests) }
+	passes := g.passes
 	lean := weakenKnown(dropFacts(cutLines(d, passes), passes), passes)
-	if lean.Body() != d.Body() && !g.proves(lean) {
+	if lean.Body() != d.Body() && !g.Proves(lean) {
 		// The tests missed something, so each step needs its own proof.
-		holds := func(d *Draft) bool { return passes(d) && g.proves(d) }
+		holds := func(d *Draft) bool { return passes(d) && g.Proves(d) }
 		lean = dropFacts(cutLines(d, holds), holds)
-		if weaker := weakenKnown(lean, passes); weaker.Body() != lean.Body() && g.proves(weaker) {
+		if weaker := weakenKnown(lean, passes); weaker.Body() != lean.Body() && g.Proves(weaker) {
 			lean = weaker
 		}
 	}
@@ -182,7 +205,17 @@ func tryChange(d *Draft, i int, holds func(*Draft) bool, change func(*dag.Input)
 	return d
 }
 
+// tryUsing returns the draft with those bits of its result used if that holds, and else as it is.
+func tryUsing(d *Draft, used uint64, holds func(*Draft) bool) *Draft {
+	weaker := d.clone()
+	if weaker.Unused &^= used; weaker.Unused != d.Unused && holds(weaker) {
+		return weaker
+	}
+	return d
+}
+
 func dropFacts(d *Draft, holds func(*Draft) bool) *Draft {
+	d = tryUsing(d, d.Unused, holds)
 	for i := range d.Inputs {
 		d = tryChange(d, i, holds, func(input *dag.Input) { input.Known.One = 0 })
 		d = tryChange(d, i, holds, func(input *dag.Input) { input.Known.Zero = 0 })
@@ -193,8 +226,11 @@ func dropFacts(d *Draft, holds func(*Draft) bool) *Draft {
 	return d
 }
 
-// weakenKnown forgets known bits one at a time, from the lowest, which leaves the widest range.
+// weakenKnown forgets known and unused bits one at a time, from the lowest, which leaves the widest range.
 func weakenKnown(d *Draft, holds func(*Draft) bool) *Draft {
+	for bit := range term.LanesIn(d.Unused) {
+		d = tryUsing(d, 1<<bit, holds)
+	}
 	for i := range d.Inputs {
 		for bit := range term.LanesIn(d.Inputs[i].Known.Zero | d.Inputs[i].Known.One) {
 			d = tryChange(d, i, holds, func(input *dag.Input) {
@@ -225,8 +261,11 @@ func (g *Generalizer) ForAllGPUs(d *Draft) *Draft {
 		if guard != "" {
 			limited.Guards = slices.Insert(limited.Guards, 0, guard)
 		}
-		if g.Judge(limited, GPUsFor(own)...).Verdict == check.Proved {
+		timeouts := g.timeouts
+		if g.verdictOn(limited, GPUsFor(own)...).Verdict == check.Proved {
 			return limited
+		} else if g.timeouts > max(timeouts, mostTimeouts) {
+			break
 		}
 	}
 	return nil

@@ -34,6 +34,15 @@ func (d *Draft) clone() *Draft {
 	return &Draft{Rewrite: d.Clone(), Guards: slices.Clone(d.Guards), atSite: d.atSite, zeroMasks: d.zeroMasks}
 }
 
+// NotFeeding is the draft for results that no instruction with one of those opcodes reads. A guard cannot spoil a proof.
+func (d *Draft) NotFeeding(opcodes []string) *Draft {
+	d = d.clone()
+	for _, opcode := range opcodes {
+		d.Guards = append(d.Guards, "!feeds(%r, "+opcode+")")
+	}
+	return d
+}
+
 // InputName is the rule's name for an input.
 func InputName(i int) string { return "%" + string(rune('a'+i)) }
 
@@ -185,6 +194,9 @@ func (d *Draft) guards() []string {
 		if d.movesToScalarUnit(i) {
 			guards = append(guards, "is_scalar("+name+")")
 		}
+	}
+	if d.Unused != 0 {
+		guards = append(guards, fmt.Sprintf("(~unused_bits(%%r) & %s) == 0", number(d.Unused, 64)))
 	}
 	return slices.Concat(guards, d.Mode, d.Other, d.loopGuards(), d.useGuards())
 }

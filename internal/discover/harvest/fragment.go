@@ -32,11 +32,22 @@ func (b *builder) build(set []*node) bool {
 	if b.Result < 0 {
 		return false
 	}
+	if b.Unused = 0; b.Result == 0 {
+		b.Unused = root.unused
+	}
 	b.add(root)
 	b.price()
+	if slices.ContainsFunc(b.Instrs, func(in dag.Instr) bool { return in.Saves == 0 && in.Form.Traits&form.FloatArithmetic != 0 }) {
+		// A line that stays is there for what it says of its result, and the prover makes little of floats.
+		return false
+	}
+	hasFloats := slices.ContainsFunc(set, func(n *node) bool { return n.form.Traits.IsFloat() })
 	inputBytes := 0
-	for _, input := range b.Inputs {
-		inputBytes += (input.Bits + 7) / 8
+	for i := range b.Inputs {
+		input := &b.Inputs[i]
+		if inputBytes += (input.Bits + 7) / 8; !hasFloats && input.Kind == form.Vector {
+			input.Facts = nil // they would only tell equal fragments apart
+		}
 	}
 	return len(b.Inputs) <= dag.MaxInputs && inputBytes <= 64 && b.Price(b.All()) >= dag.SlotPrice
 }
@@ -116,7 +127,7 @@ func (n *node) isReadOnlyByPeersOf(root *node) bool {
 
 func (b *builder) hash(gpu uint64) (key, shape uint64) {
 	shape = term.Mix(gpu, uint64(b.Result))
-	key = uint64(len(b.Other))
+	key = term.Mix(uint64(len(b.Other)), b.Unused)
 	for i := range b.Instrs {
 		in := &b.Instrs[i]
 		shape, key = term.Mix(term.Mix(shape, in.Form.Hash), uint64(in.Saves/dag.SlotPrice)), term.Mix(key, uint64(in.Saves))

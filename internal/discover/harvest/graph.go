@@ -1,6 +1,8 @@
 package harvest
 
 import (
+	"slices"
+
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/form"
 	"rwc/internal/flow"
@@ -18,7 +20,9 @@ type node struct {
 	// readers lists, for each result, the instruction of each operand that reads it through any copies.
 	readers [form.MaxResults][]*mir.Instr
 	// counted is what the `uses` hook says of the first result.
-	counted    int
+	counted int
+	// unused is what the `unused_bits` hook says of it.
+	unused     uint64
 	conditions dag.Conditions
 }
 
@@ -121,7 +125,7 @@ func (g *graph) newNode(in *mir.Instr) *node {
 	n.price = dag.SlotPrice * n.form.Slots
 	if in.Op == mir.RegSequence {
 		// This costs only the moves that fill it.
-		n.price = dag.SlotPrice * max(0, slotsOf(fl.Processor, &target.Code{Func: fl.Func}, in))
+		n.price = dag.SlotPrice * max(0, g.slotsOf(in))
 	}
 	n.conditions = g.facts.enter(in)
 	for i := range n.form.Sources {
@@ -131,13 +135,24 @@ func (g *graph) newNode(in *mir.Instr) *node {
 		}
 		n.args = append(n.args, a)
 	}
+	if in.Op == mir.RegSequence && slices.ContainsFunc(n.args, func(a arg) bool { return a.def != nil && a.def.in.Op == mir.ImplicitDef }) {
+		// llc seldom moves a value only to put it beside nothing.
+		n.price = 0
+	}
 	for i, result := range n.form.Results {
 		n.readers[i] = g.readers[flow.Origin{Instr: in, Result: result.Operand}]
 	}
 	if in.NumDefs() > 0 {
 		n.counted = fl.CountUses(flow.ValueOf(in, 0), nil, dag.MaxMatched)
+		if !n.form.Results[0].IsMask {
+			n.unused, _ = fl.UnusedBits(in.Operands[0].Reg)
+		}
 	}
 	return n
+}
+
+func (g *graph) slotsOf(in *mir.Instr) int {
+	return slotsOf(g.flow.Processor, &target.Code{Func: g.flow.Func}, in)
 }
 
 func (g *graph) newArg(n *node, index int) (a arg, ok bool) {
@@ -154,7 +169,7 @@ func (g *graph) newArg(n *node, index int) (a arg, ok bool) {
 	v := flow.ValueOf(n.in, source.Operand)
 	from, origin := fl.Source(v, n.in)
 	if c, ok := fl.OperandConstant(n.in, source.Operand); ok {
-		if v.IsReg() && len(g.readers[flow.Origin{Instr: origin.Instr}]) == 1 {
+		if v.IsReg() && len(g.readers[flow.Origin{Instr: origin.Instr}]) == 1 && origin.Instr != nil && g.slotsOf(origin.Instr) > 0 {
 			n.price += dag.MovePrice
 		}
 		return arg{ref: dag.Ref{Constant: c.Cut(source.Bits).Value}}, true
@@ -178,8 +193,9 @@ func (g *graph) newArg(n *node, index int) (a arg, ok bool) {
 			a.whole = g.facts.describe(flow.Value{Operand: whole, At: from.At}, whole, false)
 		}
 	}
-	if a.def = g.nodes[origin.Instr]; a.def != nil {
-		a.ref.Result = origin.Result
+	// No proof sees through an estimate, so a fragment can only end in one.
+	if def := g.nodes[origin.Instr]; def != nil && !def.form.Traits.IsEstimate() {
+		a.def, a.ref.Result = def, origin.Result
 	}
 	return a, true
 }

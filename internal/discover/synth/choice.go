@@ -94,7 +94,8 @@ func (s *Search) choicesFor(f *form.Form, p plan) (choices *[form.MaxSources][]c
 				choose(next, source+1)
 			}
 		}
-		if wanted.Kind != form.Flag && !wanted.IsMask && wanted.Reads&1 != 0 && least == aConstant {
+		// A product of two constants says nothing that one constant does not, and is hard on the prover.
+		if wanted.Kind != form.Flag && !wanted.IsMask && wanted.Reads&1 != 0 && least == aConstant && !(wanted.Commutes && wanted.FloatBits > 0) {
 			c.args[source] = aConstant
 			c.constants++
 			choose(c, source+1)
@@ -119,7 +120,7 @@ func (s *Search) suits(v *value, source *form.Source, f *form.Form) bool {
 	case source.IsMask || v.IsMask:
 		return v.IsMask && (source.IsMask || isScalar(f) && (s.mixesLanes || f.IsBitwise()))
 	}
-	return v.supportOf(source.Reads)&s.needs != 0 || s.hasConditions || source.Reads == 0 || s.isScreening && v.uses != 0
+	return v.supportOf(source.Reads)&s.mayNeed != 0 || s.hasConditions || source.Reads == 0 || s.isScreening && v.uses != 0
 }
 
 // resultOf is the result of f that could be the fragment's value, or -1.

@@ -15,6 +15,8 @@ type constants struct {
 	own, derived []uint64
 	// extremes has the ends of the signed range beside own, for a select to choose from.
 	extremes []uint64
+	// floats and halves are for sums and products. A denormal there would pass for zero, and defeat the prover.
+	floats, halves []uint64
 	// counts are guesses for a shift or a width.
 	counts []uint64
 }
@@ -44,13 +46,11 @@ func constantsOf(f *dag.Fragment, thresholds []uint64) (c constants) {
 		}
 	}
 	c.own = union(slices.Clone(found), 0, 1, term.Mask(64))
-	if isFloat {
-		// With these a multiply-add does less.
-		c.own = union(c.own, term.EncodeFloat(1, 32), 1<<31)
-	}
+	c.floats = union(slices.Clone(found), term.EncodeFloat(1, 32), 1<<31, 0)
+	c.halves = union(slices.Clone(found), term.EncodeFloat(1, 16), 1<<15, 0)
 	c.extremes, c.derived = union(slices.Clone(c.own), 1<<31, 1<<31-1), union(slices.Clone(c.own), thresholds...)
 	if c.derived = union(c.derived, 1<<31, 1<<31-1); isFloat {
-		c.derived = union(c.derived, term.EncodeFloat(1, 16), 1<<15)
+		c.derived = union(c.derived, slices.Concat(c.floats, c.halves)...)
 	}
 	for _, k := range found {
 		low := uint32(k)
@@ -86,11 +86,20 @@ func union(set []uint64, more ...uint64) []uint64 {
 // isShort reports whether a source is a count of bits.
 func isShort(source *form.Source) bool { return source.Reads < uint64(len(everyCount)) }
 
+func (c *constants) floatsFor(source *form.Source) []uint64 {
+	if source.FloatBits == 16 {
+		return c.halves
+	}
+	return c.floats
+}
+
 // innerConstants are the guesses for an instruction that is not the last, in which that many are open.
 func (s *Search) innerConstants(source *form.Source, open int) []uint64 {
 	switch {
 	case isShort(source):
 		return s.constants.counts
+	case source.FloatBits > 0:
+		return s.constants.floatsFor(source)
 	case open > 1 && source.PieceBits == 1:
 		return s.constants.extremes
 	case open > 1:
@@ -102,7 +111,7 @@ func (s *Search) innerConstants(source *form.Source, open int) []uint64 {
 // lastConstants are those for the last instruction, in which none is open but the one being solved, or some more are. If it is the only one, there is time for more.
 func (s *Search) lastConstants(source *form.Source, open int) []uint64 {
 	switch {
-	case len(s.added) > 1:
+	case len(s.added) > 1, source.FloatBits > 0:
 		return s.laterConstants(source, open)
 	case isShort(source):
 		return everyCount[:source.Reads+1]
@@ -114,8 +123,11 @@ func (s *Search) lastConstants(source *form.Source, open int) []uint64 {
 
 // laterConstants are those for a last instruction that follows others.
 func (s *Search) laterConstants(source *form.Source, _ int) []uint64 {
-	if isShort(source) {
+	switch {
+	case isShort(source):
 		return s.constants.counts
+	case source.FloatBits > 0:
+		return s.constants.floatsFor(source)
 	}
 	return s.constants.own
 }

@@ -1,8 +1,11 @@
 package synth
 
 import (
+	"slices"
+
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/form"
+	"rwc/mir"
 	"rwc/term"
 )
 
@@ -34,7 +37,7 @@ func (s *Search) follow(p plan) {
 	default:
 		seen := s.fingerprints()
 		for constants := range form.MaxSources {
-			s.eachInner(p, constants, seen, func(first *inner) {
+			s.eachInner(p, constants, seen, func(*inner) bool { return true }, func(first *inner) {
 				// The first few must not take all the work.
 				left, share := s.work, min(s.work, workForOneFirst)
 				s.work = share
@@ -84,11 +87,29 @@ func (s *Search) price(more int, keeps dag.Set) int {
 	return price + more + s.prices[kept|keeps]
 }
 
+// priceOf is that of an added instruction. A tuple costs nothing, unless it has a piece that cost a move in a matched one.
+func (s *Search) priceOf(f *form.Form, c *choice) (price int) {
+	if f.Instr.Op != mir.RegSequence {
+		return f.Slots * dag.SlotPrice
+	}
+	for i := range s.fragment.Instrs {
+		old := &s.fragment.Instrs[i]
+		if old.Form.Instr.Op == mir.RegSequence && slices.ContainsFunc(c.args[:len(f.Sources)], func(arg int8) bool {
+			return arg != aConstant && int(arg) < len(s.pool) && slices.Contains(old.Sources(), s.pool[arg].ref)
+		}) {
+			price = max(price, old.Saves)
+		}
+	}
+	return price
+}
+
 // eachInner visits the ways to add the plan's next instruction, with that many constants, that give a value not yet seen.
-func (s *Search) eachInner(p plan, constants int, seen map[uint64]bool, visit func(*inner)) {
+// It asks isWanted before it knows the constants.
+func (s *Search) eachInner(p plan, constants int, seen map[uint64]bool, isWanted func(*inner) bool, visit func(*inner)) {
 	var results [form.MaxResults]value
+	var in inner
 	s.eachChoice(s.jobsFor(p), constants, func(f *form.Form, c *choice) {
-		in := inner{step: step{Instr: s.instr(f, c), keeps: c.keeps, price: f.Slots * dag.SlotPrice, readsMask: c.hasMask}}
+		in.Form, in.keeps, in.price, in.readsMask = f, c.keeps, s.priceOf(f, c), c.hasMask
 		// SCC does not last through a loop.
 		if in.IsHoisted = !c.varies && in.price > dag.MovePrice && f.Results[0].Kind != form.Flag; in.IsHoisted {
 			in.price = dag.MovePrice
@@ -107,6 +128,10 @@ func (s *Search) eachInner(p plan, constants int, seen map[uint64]bool, visit fu
 			// Scalar logic on masks gives a mask, and so may a choice between two constants.
 			v.IsMask = v.IsMask || isScalar(f) && v.Bits == s.fragment.Catalog.Processor.Lanes() && c.hasMask
 		}
+		if s.work -= 10; !isWanted(&in) {
+			return
+		}
+		in.Args = s.instr(f, c).Args
 		s.eachConstants(&in.Instr, c, -1, s.innerConstants, func() {
 			if h := s.evaluate(&in, c); !seen[h] {
 				seen[h] = true
@@ -118,8 +143,7 @@ func (s *Search) eachInner(p plan, constants int, seen map[uint64]bool, visit fu
 
 // evaluate gives the results their values in the quick tests, and returns a fingerprint of them all.
 func (s *Search) evaluate(in *inner, c *choice) (h uint64) {
-	var constants [form.MaxSources]uint64
-	columns := s.quick.columns()
+	constants, columns := &s.machine.Frame, s.quick.columns()
 	for i := range in.Form.Sources {
 		if c.args[i] == aConstant {
 			constants[i] = in.Args[i].Constant

@@ -23,7 +23,7 @@ func (s *Search) finish(f *form.Form, c *choice) {
 		return
 	}
 	copied, _ := s.priceAsResult(f.Results[l.result].Type)
-	if l.price = copied + s.price(f.Slots*dag.SlotPrice, c.keeps); l.price >= s.bound {
+	if l.price = copied + s.price(s.priceOf(f, c), c.keeps); l.price >= s.bound {
 		return
 	}
 	s.added = append(s.added, step{Instr: s.instr(f, c)})

@@ -23,7 +23,10 @@ func (s *Search) plans(effort Effort) []plan {
 	var own stage
 	for i := range f.Instrs {
 		in := f.Instrs[i].Form
-		traits |= in.Traits
+		if traits |= in.Traits; in.Traits.IsFloat() && in.Slots > 1 {
+			// Arithmetic may do at full rate what a slow conversion does.
+			traits |= form.FloatArithmetic
+		}
 		if !slices.ContainsFunc(own.families, func(family form.Family) bool { return family.Forms[0] == in }) && in.Flags() == 0 {
 			own.families = append(own.families, form.Family{Signature: in.Signature(), Forms: []*form.Form{in}})
 		}
@@ -32,8 +35,10 @@ func (s *Search) plans(effort Effort) []plan {
 		return slices.ContainsFunc(in.Form.Sources, func(source form.Source) bool { return source.Kind == form.Vector })
 	})
 	hasScalar := slices.ContainsFunc(s.pool, func(v value) bool { return v.Kind != form.Vector })
+	hasIntegers := slices.ContainsFunc(f.Instrs, func(in dag.Instr) bool { return !in.Form.Traits.IsFloat() })
 	isRelated := func(plain *form.Form) bool {
-		return plain.Traits.Within(traits) && (isScalar(plain) && hasScalar || !isScalar(plain) && hasVector)
+		// Integer work in the midst of floats can seldom be proved.
+		return (hasIntegers || effort == OneInstr || plain.Traits.IsFloat()) && plain.Traits.Within(traits) && (isScalar(plain) && hasScalar || !isScalar(plain) && hasVector)
 	}
 	isOwn := func(plain *form.Form) bool {
 		return slices.ContainsFunc(f.Instrs, func(in dag.Instr) bool { return in.Form.Name == plain.Name })

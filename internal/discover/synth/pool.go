@@ -122,6 +122,12 @@ func (s *Search) findSupport() {
 			}
 		}
 	}
+	s.mayNeed = s.needs
+	for i := range f.Inputs {
+		if all := s.pool[i].supportOf(term.Mask(64)); all&s.needs == 0 {
+			s.mayNeed |= all
+		}
+	}
 	// Tests seldom flip a compare, so whatever feeds one counts as its support.
 	for j := len(f.Inputs); j < len(s.pool); j++ {
 		if v := &s.pool[j]; v.IsMask || v.Kind == form.Flag || v.Kind == form.Scalar {

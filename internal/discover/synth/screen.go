@@ -34,10 +34,7 @@ func (s *Search) screen(f *form.Form, c *choice, r *rows) []*inner {
 	if len(r.inners) == 0 || s.resultFor(f) < 0 {
 		return nil
 	}
-	if s.screening == nil {
-		s.screening = &screening{Search: s}
-	}
-	sc := s.screening
+	sc := &s.screening
 	sc.last.Form, sc.choice, sc.result, sc.passed = f, c, &f.Results[s.resultOf(f)], sc.passed[:0]
 	solved := toSolve(f, c)
 	for low := 0; low < len(r.inners) && s.work >= 0; low += chunk {

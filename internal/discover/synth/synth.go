@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"rwc/internal/discover/dag"
 	"rwc/internal/discover/form"
@@ -64,8 +65,18 @@ type Search struct {
 	bound, work int
 	// isScreening says that the newest added instruction is a table's blank.
 	isScreening bool
-	screening   *screening
+	*scratch
 }
+
+// scratch is the memory that one search hands on to the next.
+type scratch struct {
+	screening screening
+	// rows are for tables, which have taken the first few.
+	rows      []*inner
+	rowsTaken int
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // waves has what the quick tests hold beside the inputs.
 type waves struct{ exec, lane, garbage [quickTests]uint64 }
@@ -87,6 +98,8 @@ type goal struct {
 	want, care [quickTests]uint64
 	// needs has a bit for each byte of the inputs that sways the value.
 	needs uint64
+	// mayNeed adds the inputs of which no byte was seen to.
+	mayNeed uint64
 	// hasConditions says that tests may well have missed some of those, since they seldom flip a compare.
 	hasConditions bool
 	// mixesLanes says that the fragment treats a lane mask as a whole. If not, no replacement may: in a
@@ -123,6 +136,12 @@ func Worth(price int, hasInvariant bool, effort Effort) bool {
 // Run returns the best replacements that the effort finds, the cheapest first.
 func (s *Search) Run(ctx context.Context, effort Effort) []*dag.Rewrite {
 	s.ctx, s.found, s.bound = ctx, nil, s.fragment.Price(s.fragment.All())
+	s.scratch = scratches.Get().(*scratch)
+	s.screening.Search = s
+	defer func() {
+		scratches.Put(s.scratch)
+		s.scratch, s.jobs = nil, nil
+	}()
 	s.putVariedTestsFirst()
 	s.fillPool()
 	plans := s.plans(effort)

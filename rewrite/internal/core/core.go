@@ -219,6 +219,7 @@ func (c *Core) commit() *commit.Rewrite {
 		c.BeforeRewrite(&Pending{&c.Flow, c.edit.Matched, slices.Concat(c.edit.Dead, c.edit.Inverted), c.Site.Answers})
 	}
 	done := c.committer.Commit()
+	c.Site.Rewritten()
 	if done.Saved = saved; c.OnRewrite != nil {
 		c.OnRewrite(done)
 	}
