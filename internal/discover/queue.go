@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"container/heap"
 	"slices"
 
 	"rwc/internal/discover/harvest"
@@ -20,7 +21,7 @@ type task struct {
 
 // queue orders the tasks by what they may save for the time that they take.
 type queue struct {
-	tasks []task
+	tasks tasks
 	// seen has, for each fragment ever harvested, a bit for each effort that it has had.
 	seen map[uint64]uint8
 	// fruitful has the shapes that have given a rule.
@@ -52,7 +53,7 @@ func (q *queue) fill(kernels []*kernel) {
 			}
 		}
 	}
-	slices.SortStableFunc(merged, func(a, b task) int { return cmp.Compare(b.share, a.share) })
+	slices.SortFunc(merged, func(a, b task) int { return cmp.Or(cmp.Compare(b.share, a.share), cmp.Compare(a.Key, b.Key)) })
 	shapeShare, siblings := map[uint64]float64{}, map[uint64]float64{}
 	for _, t := range merged {
 		shapeShare[t.Shape] += t.share
@@ -76,7 +77,21 @@ func (q *queue) fill(kernels []*kernel) {
 			}
 		}
 	}
-	slices.SortStableFunc(q.tasks, func(a, b task) int { return cmp.Compare(b.priority, a.priority) })
+	heap.Init(&q.tasks)
+}
+
+// tasks is a heap with the most promising on top. Few are taken before the queue is filled again.
+type tasks []task
+
+func (t tasks) Len() int           { return len(t) }
+func (t tasks) Less(i, j int) bool { return t[i].priority > t[j].priority }
+func (t tasks) Swap(i, j int)      { t[i], t[j] = t[j], t[i] }
+func (t *tasks) Push(x any)        { *t = append(*t, x.(task)) }
+
+func (t *tasks) Pop() any {
+	last := (*t)[len(*t)-1]
+	*t = (*t)[:len(*t)-1]
+	return last
 }
 
 // batchSize is fixed, so that the order of discoveries does not depend on the number of jobs.
@@ -85,8 +100,8 @@ const batchSize = 64
 // next takes tasks of about the same priority.
 func (q *queue) next() (batch []task) {
 	for len(q.tasks) > 0 && len(batch) < batchSize && (len(batch) == 0 || 5*q.tasks[0].priority >= batch[0].priority) {
-		t := q.tasks[0]
-		batch, q.tasks = append(batch, t), q.tasks[1:]
+		t := heap.Pop(&q.tasks).(task)
+		batch = append(batch, t)
 		q.seen[t.Key] |= 1 << t.effort
 	}
 	return batch
