@@ -22,6 +22,8 @@ type machine struct {
 	// decisions are taken at the forks in order; a new fork adds one.
 	decisions []bool
 	forks     int
+	// lowBits has those that this run has decided, by variable.
+	lowBits map[uint64]uint64
 	// pinned are the numbers that are constants in this run, and cases those for further runs.
 	pinned pins
 	cases  []pins
