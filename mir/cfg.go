@@ -42,7 +42,7 @@ func searchDepthFirst(f *Function, backwards bool) *depthFirst {
 		block *Block
 		done  int
 	}
-	var stack []frame
+	stack := make([]frame, 0, 64)
 	enter := func(b *Block, parent int32) {
 		s.spans[b.ID] = span{int32(len(s.preorder)), -1}
 		s.preorder, s.parents = append(s.preorder, b), append(s.parents, parent)

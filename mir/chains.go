@@ -14,6 +14,10 @@ type chains struct {
 }
 
 type regChains struct {
+	// def and result are the defining operand, while there is just one. It is asked for too often to go through a link.
+	def    *Instr
+	result int32
+
 	defs, uses       linkList
 	numDefs, numUses int32
 	// kills leads through nextKill to every use that may have a kill flag.
@@ -60,6 +64,9 @@ func (c *chains) add(in *Instr, i int) int32 {
 	if o.Is(Killed) {
 		l.nextKill, reg.kills = reg.kills, id
 	}
+	if o.IsDef() {
+		c.noteOnlyDef(reg)
+	}
 	return id
 }
 
@@ -80,7 +87,16 @@ func (c *chains) remove(in *Instr, i int) {
 	} else {
 		c.links[l.next].prev = l.prev
 	}
-	l.in, *slot = nil, 0
+	if l.in, *slot = nil, 0; o.IsDef() {
+		c.noteOnlyDef(&c.regs[o.Reg.Index()])
+	}
+}
+
+func (c *chains) noteOnlyDef(reg *regChains) {
+	if reg.def, reg.result = nil, 0; reg.numDefs == 1 {
+		only := &c.links[reg.defs.first]
+		reg.def, reg.result = only.in, only.operand
+	}
 }
 
 // count adds delta to the tally that o belongs in, and returns its list.
@@ -95,11 +111,14 @@ func (r *regChains) count(in *Instr, o *Operand, delta int32) *linkList {
 	return &r.uses
 }
 
-func (c *chains) of(r Reg) regChains {
+// unchained stands for a physical register.
+var unchained regChains
+
+func (c *chains) of(r Reg) *regChains {
 	if !r.IsVirtual() {
-		return regChains{}
+		return &unchained
 	}
-	return c.regs[r.Index()]
+	return &c.regs[r.Index()]
 }
 
 // walk yields the operands that are in the list now and still are when
@@ -131,11 +150,11 @@ func (f *Function) Def(r Reg) *Instr {
 
 // DefOperand is Def, with the index of the operand that writes r.
 func (f *Function) DefOperand(r Reg) (*Instr, int) {
-	if !r.IsVirtual() || f.chains.regs[r.Index()].numDefs != 1 {
+	if !r.IsVirtual() {
 		return nil, 0
 	}
-	l := &f.chains.links[f.chains.regs[r.Index()].defs.first]
-	return l.in, int(l.operand)
+	reg := &f.chains.regs[r.Index()]
+	return reg.def, int(reg.result)
 }
 
 // NumDefs counts the operands that write the virtual register r.
@@ -166,7 +185,7 @@ func (f *Function) Uses(r Reg) iter.Seq2[*Instr, int] {
 // mentions yields each operand that writes or reads the virtual register r.
 func (f *Function) mentions(r Reg) iter.Seq2[*Instr, int] {
 	return func(yield func(*Instr, int) bool) {
-		reg := f.chains.of(r)
+		reg := *f.chains.of(r)
 		_ = f.chains.walk(reg.defs, yield) && f.chains.walk(reg.uses, yield)
 	}
 }

@@ -3,24 +3,25 @@ package mir
 // Instr is one instruction. While it is in a block, change its registers only
 // through Function.SetOperand, which keeps the def-use chains.
 type Instr struct {
+	// What a walk along a block reads comes first, and fills one cache line.
 	Op    Opcode
 	Flags InstrFlags
-	// Line is the place in the source file; a new instruction takes its origin's.
-	Line int32
 	// Operands are in MIR's order: results, sources, then implicit operands.
 	Operands []Operand
-	Mem      []MemOperand
-	// DebugLoc is what follows "debug-location".
-	DebugLoc string
-
 	// Block is nil before the instruction is inserted and after it is erased.
 	Block      *Block
 	Prev, Next *Instr
+	order      uint64
+
+	Mem []MemOperand
+	// DebugLoc is what follows "debug-location".
+	DebugLoc string
+	// Line is the place in the source file; a new instruction takes its origin's.
+	Line int32
 	// Mark is scratch space for the pass that is running.
 	Mark uint32
 
 	slot  int32 // where chains.slots has its operands
-	order uint64
 	extra *instrExtra
 }
 

@@ -66,8 +66,10 @@ func (m MemOperand) Slice(offset int64, t Type) MemOperand {
 		// Without a value to start from, llc keeps only the alignment of the slice itself.
 		m.BaseAlign = m.Align()
 	}
-	kept := slices.DeleteFunc(strings.Split(m.Metadata, ", "), func(item string) bool { return strings.HasPrefix(item, "!range ") })
-	m.Metadata = strings.Join(kept, ", ")
+	if strings.Contains(m.Metadata, "!range ") {
+		kept := slices.DeleteFunc(strings.Split(m.Metadata, ", "), func(item string) bool { return strings.HasPrefix(item, "!range ") })
+		m.Metadata = strings.Join(kept, ", ")
+	}
 	return m
 }
 

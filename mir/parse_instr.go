@@ -14,18 +14,21 @@ func (p *Parser) parseInstr() *Instr {
 	p.parseResults()
 
 	start := p.pos
-	symbol := p.parseOpcode(in)
+	symbol := p.recallHead(in)
 	spelling := p.text[start:p.pos]
 	if in.Op == cfiInstruction {
 		p.skipBlanks()
 		p.parseDirective(in)
 	}
-	for !isOperandsEnd(p.skipBlanks()) {
-		if p.parseOperand(in); !p.accept(',') {
-			break
+	for more := !isOperandsEnd(p.skipBlanks()); more; {
+		p.recallOperand(in)
+		if rest := p.text[p.pos:]; rest[0] == ',' && rest[1] == ' ' && startsOperand(rest[2]) {
+			p.pos += len(", ")
+		} else {
+			more = rest[0] != '\n' && p.accept(',') && !isOperandsEnd(p.skipBlanks())
 		}
 	}
-	if p.take("::") {
+	if p.peek() == ':' && p.take("::") {
 		in.Mem = p.parseMemOperands()
 	}
 	if c := p.peek(); c != '\n' && c != '{' {
@@ -43,12 +46,20 @@ func (p *Parser) parseInstr() *Instr {
 	return in
 }
 
+func startsOperand(c byte) bool { return c == '%' || isWordChar(c) }
+
 func isOperandsEnd(c byte) bool { return c == '\n' || c == ':' || c == '{' }
 
 // parseResults reads the registers before "=", if there are any.
 func (p *Parser) parseResults() {
 	for more := true; more; more = p.accept(',') {
-		p.skipBlanks()
+		if p.skipBlanks() == '%' && isDigit(p.text[p.pos+1]) && p.recallVirtual(p.pos, Def) {
+			if strings.HasPrefix(p.text[p.pos:], " = ") {
+				p.pos++
+				break
+			}
+			continue
+		}
 		flags, flagged := p.parseRegFlags()
 		if !p.atRegister() {
 			if flagged || len(p.operands) > 0 {

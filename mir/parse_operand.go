@@ -94,7 +94,7 @@ func (p *Parser) parseReference() Operand {
 	start, kind := p.pos, OpaqueKind
 	switch {
 	case p.take("%subreg."):
-		if sub, ok := p.symbols.subReg(p.word()); ok {
+		if sub, ok := p.names.SubReg(p.word()); ok {
 			return Numbered(SubRegKind, int64(sub))
 		}
 		p.isForeign = true
@@ -111,11 +111,6 @@ func (p *Parser) parseReference() Operand {
 // parseRegFlags reads words such as "implicit killed", and reports whether there were any.
 func (p *Parser) parseRegFlags() (flags RegFlags, flagged bool) {
 	for isLower(p.peek()) {
-		if p.take("implicit ") { // by far the commonest
-			flags, flagged = flags|Implicit, true
-			p.skipBlanks()
-			continue
-		}
 		start := p.pos
 		flag, ok := RegFlag(p.word())
 		if !ok {
@@ -166,7 +161,7 @@ func (p *Parser) parseVirtualSuffix(o *Operand) {
 			p.expected("a subregister index")
 		}
 		var known bool
-		if o.Sub, known = p.symbols.subReg(name); !known {
+		if o.Sub, known = p.names.SubReg(name); !known {
 			*o, p.isForeign = o.WithText(name), true
 		}
 		p.writesParts = p.writesParts || o.IsDef()
@@ -245,7 +240,7 @@ func (p *Parser) parseKeyword(in *Instr) {
 		}
 		o = Numbered(PredicateKind, int64(predicate))
 	case "intrinsic":
-		o = Spelt(IntrinsicKind, p.symbols.intrinsic(strings.TrimPrefix(p.parseArgument(), "@")))
+		o = Spelt(IntrinsicKind, p.symbols.dialect.BaseIntrinsic(strings.TrimPrefix(p.parseArgument(), "@")))
 	default:
 		var isNumber bool
 		if o, isNumber = p.parseTypedNumber(word); !isNumber {

@@ -51,14 +51,22 @@ func (f *Function) appendInstr(out []byte, in *Instr) []byte {
 	}
 	switch {
 	case desc != nil:
-		out = append(in.Flags.appendWords(out), desc.Name...)
+		if in.Flags != 0 {
+			out = in.Flags.appendWords(out)
+		}
+		out = append(out, desc.Name...)
 	case in.extra != nil:
 		out = append(out, in.extra.spelling...)
 	default:
 		out = append(out, f.OpcodeName(in)...)
 	}
 	for i := results; i < len(in.Operands); i++ {
-		out = p.appendOperand(appendSeparator(out, i-results), i, false)
+		out = appendSeparator(out, i-results)
+		if o := &in.Operands[i]; o.Kind == ImmKind && uint64(o.Imm) < 10 && o.Text() == "" { // most are modifiers
+			out = append(out, byte('0'+o.Imm))
+		} else {
+			out = p.appendOperand(out, i, false)
+		}
 	}
 	return in.appendAttachments(out, len(in.Operands)-results)
 }
@@ -87,24 +95,33 @@ func (p *instrPrinter) appendOperand(out []byte, i int, isResult bool) []byte {
 	if isResult {
 		flags &^= Def
 	}
-	if o.Reg.IsVirtual() {
-		flags &^= Renamable
+	if !o.IsVirtual() {
+		return p.appendTie(f.appendValue(flags.appendWords(out), o), i)
 	}
-	if flags != 0 {
+	if flags &^= Renamable; flags != 0 {
 		out = flags.appendWords(out)
 	}
-	out = f.appendValue(out, o)
-	if o.IsVirtual() && (isResult || f.chains.regs[o.Reg.Index()].numDefs == 0) {
+	if len(f.regNames) == 0 && o.Sub == 0 && o.Text() == "" {
+		out = appendInt(append(out, '%'), int64(o.Reg.Index()))
+	} else {
+		out = f.appendValue(out, o)
+	}
+	if isResult || f.chains.regs[o.Reg.Index()].numDefs == 0 {
 		out = append(append(out, ':'), f.placeName(o.Reg)...)
 	}
-	if extra := p.in.extra; extra != nil {
-		if def, tied := extra.ties[i]; tied {
-			out = append(appendInt(append(out, "(tied-def "...), int64(def)), ')')
-		}
+	if p.in.extra != nil {
+		out = p.appendTie(out, i)
 	}
-	if o.IsVirtual() {
-		if t := f.Reg(o.Reg).Type; t != 0 && p.showsType(i) {
-			out = append(t.appendText(append(out, '(')), ')')
+	if t := f.Reg(o.Reg).Type; t != 0 && p.showsType(i) {
+		out = append(t.appendText(append(out, '(')), ')')
+	}
+	return out
+}
+
+func (p *instrPrinter) appendTie(out []byte, i int) []byte {
+	if p.in.extra != nil {
+		if def, tied := p.in.extra.ties[i]; tied {
+			return append(appendInt(append(out, "(tied-def "...), int64(def)), ')')
 		}
 	}
 	return out
@@ -130,12 +147,9 @@ func (flags RegFlags) appendWords(out []byte) []byte {
 	case Def:
 		out = append(out, "def "...)
 	}
-	if flags&^(Def|Implicit) == 0 {
-		return out
-	}
-	for _, f := range regFlagWords {
-		if flags&f.flag != 0 {
-			out = append(out, f.word...)
+	for i, rest := 0, flags&^(Def|Implicit); rest != 0; i++ {
+		if f := &regFlagWords[i]; rest&f.flag != 0 {
+			out, rest = append(out, f.word...), rest&^f.flag
 		}
 	}
 	return out

@@ -152,14 +152,9 @@ func (s *scanner) quoted(quote byte) string {
 
 // number reads an unsigned decimal or hexadecimal number of up to limit.
 func (s *scanner) number(what string, limit uint64) uint64 {
-	text, start := s.text, s.pos
-	end, n := start, uint64(0)
-	for ; isDigit(text[end]); end++ {
-		n = n*10 + uint64(text[end]-'0')
-	}
-	s.pos = end
-	const surelyFits = 19 // digits
-	if end == start || end-start > surelyFits || text[end]|0x20 == 'x' || n > limit {
+	start := s.pos
+	n, end := shortNumber(s.text, start)
+	if s.pos = end; end == start || isDigit(s.text[end]) || s.text[end]|0x20 == 'x' || n > limit {
 		return s.unusualNumber(start, what, limit)
 	}
 	return n
@@ -192,6 +187,9 @@ func (s *scanner) balanced(stops string) string {
 func (s *scanner) unusualNumber(start int, what string, limit uint64) uint64 {
 	if s.pos == start {
 		s.expected(what)
+	}
+	for isDigit(s.peek()) {
+		s.pos++
 	}
 	digits, base := s.text[start:s.pos], 10
 	if digits == "0" && s.peek()|0x20 == 'x' {

@@ -2,21 +2,19 @@ package mir
 
 import (
 	"encoding/binary"
+	"reflect"
 	"strings"
 	"sync"
 )
 
-// symbols remembers the target's answers about names. A file uses a few hundred
-// of its tens of thousands, over and over. Only known names are kept.
+// symbols remembers what names and phrases mean on a target. A file uses a few hundred, over and over.
 type symbols struct {
-	names      Names
-	dialect    Dialect
-	opcodes    memo[opcodeSymbol]
-	physRegs   memo[Reg]
-	subRegs    memo[SubReg]
-	places     memo[place]
-	intrinsics memo[string]
-	types      memo[Type]
+	names    Names
+	dialect  Dialect
+	heads    memo[head]
+	operands memo[Operand]
+	suffixes memo[regSuffix]
+	places   memo[place]
 }
 
 type opcodeSymbol struct {
@@ -42,7 +40,9 @@ func newSymbols(names Names) *symbols {
 	if !ok {
 		s = new(symbols)
 	}
-	*s = symbols{names: names, dialect: dialect}
+	if !reflect.ValueOf(names).Comparable() || s.names != names {
+		*s = symbols{names: names, dialect: dialect}
+	}
 	return s
 }
 
@@ -63,88 +63,73 @@ type memo[V any] [256][2]struct {
 	value V
 }
 
-// get returns what find says of name.
-func (m *memo[V]) get(name string, find func(string) (V, bool)) (V, bool) {
+// find is nil for a name that is not there. The value is valid until the next add.
+func (m *memo[V]) find(name string) *V {
+	if name == "" {
+		return nil
+	}
 	slots := &m[hashName(name)]
 	for i := range slots {
-		if slots[i].name == name && name != "" {
-			return slots[i].value, true
+		if slots[i].name == name {
+			return &slots[i].value
 		}
 	}
-	value, ok := find(name)
-	if ok {
-		slots[1] = slots[0]
-		slots[0].name, slots[0].value = strings.Clone(name), value
-	}
-	return value, ok
+	return nil
 }
 
-// hashName mixes the first and the last eight bytes.
+func (m *memo[V]) add(name string, value V) {
+	slots := &m[hashName(name)]
+	slots[1] = slots[0]
+	slots[0].name, slots[0].value = strings.Clone(name), value
+}
+
+// hashName mixes the first and the last bytes.
 func hashName(name string) uint8 {
 	const mixer = 0x9e3779b97f4a7c15
 	h := uint64(len(name))
-	if len(name) >= 8 {
-		h += binary.LittleEndian.Uint64([]byte(name[:8]))*mixer>>8 + binary.LittleEndian.Uint64([]byte(name[len(name)-8:]))
-	} else {
-		for i := range len(name) {
-			h = h<<8 | uint64(name[i])
-		}
+	switch n := len(name); {
+	case n >= wordBytes:
+		h += wordAt(name, 0)*mixer>>8 + wordAt(name, max(0, n-2*wordBytes))*mixer>>16 + wordAt(name, n-wordBytes)
+	case n >= 4:
+		h += uint64(binary.LittleEndian.Uint32([]byte(name[:4])))<<32 | uint64(binary.LittleEndian.Uint32([]byte(name[n-4:])))
+	case n > 0:
+		h += uint64(name[0])<<24 | uint64(name[n/2])<<16 | uint64(name[n-1])<<8
 	}
 	return uint8(h * mixer >> 56)
 }
 
 func (s *symbols) opcode(name string) (opcodeSymbol, bool) {
-	return s.opcodes.get(name, func(name string) (opcodeSymbol, bool) {
-		op, ok := s.names.Opcode(name)
-		if !ok {
-			return opcodeSymbol{op: UnknownOpcode}, false
-		}
-		symbol := opcodeSymbol{op: op, desc: s.names.Describe(op)}
-		for _, o := range symbol.desc.Operands {
-			symbol.constrains = symbol.constrains || o.EarlyClobber || o.TiedTo >= 0
-		}
-		return symbol, true
-	})
+	op, ok := s.names.Opcode(name)
+	if !ok {
+		return opcodeSymbol{op: UnknownOpcode}, false
+	}
+	symbol := opcodeSymbol{op: op, desc: s.names.Describe(op)}
+	for _, o := range symbol.desc.Operands {
+		symbol.constrains = symbol.constrains || o.EarlyClobber || o.TiedTo >= 0
+	}
+	return symbol, true
 }
 
 func (s *symbols) physReg(name string) (Reg, bool) {
 	if name == "noreg" {
 		return NoReg, true
 	}
-	return s.physRegs.get(name, s.names.PhysReg)
+	return s.names.PhysReg(name)
 }
 
-func (s *symbols) subReg(name string) (SubReg, bool) {
-	return s.subRegs.get(name, s.names.SubReg)
-}
-
-func (s *symbols) place(name string) place {
-	if name == "_" {
-		return place{}
+func (s *symbols) place(name string) (found place) {
+	if known := s.places.find(name); known != nil {
+		return *known
 	}
-	found, _ := s.places.get(name, func(name string) (place, bool) {
-		if class, ok := s.names.Class(name); ok {
-			return place{class: class}, true
-		}
-		if bank, ok := s.names.Bank(name); ok {
-			return place{bank: bank}, true
-		}
-		return place{isForeign: true}, false
-	})
+	if class, ok := s.names.Class(name); ok {
+		found.class = class
+	} else if bank, ok := s.names.Bank(name); ok {
+		found.bank = bank
+	} else {
+		found.isForeign = name != "_"
+	}
+	s.places.add(name, found)
 	return found
 }
 
-// intrinsic returns a name that outlives the document, so that passes may keep it as a key.
-func (s *symbols) intrinsic(name string) string {
-	base, _ := s.intrinsics.get(name, func(name string) (string, bool) {
-		return strings.Clone(s.dialect.BaseIntrinsic(name)), true
-	})
-	return base
-}
-
-func (s *symbols) typeOf(text string) (Type, bool) {
-	if strings.HasPrefix(text, "s") {
-		return ParseType(text, nil)
-	}
-	return s.types.get(text, func(text string) (Type, bool) { return ParseType(text, s.names.PointerBits) })
-}
+func (s *symbols) typeOf(text string) (Type, bool) { return ParseType(text, s.names.PointerBits) }
