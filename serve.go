@@ -9,7 +9,9 @@ import (
 
 	"rwc/dsl"
 	"rwc/internal/plugin"
+	"rwc/target"
 	"rwc/target/amdgpu"
+	"rwc/target/amdgpu/meaning"
 )
 
 // ServeOptions adjust Serve.
@@ -47,7 +49,8 @@ func (r *Rules) Serve(socket io.ReadWriter, options ServeOptions) (*Summary, err
 		return nil, err
 	}
 	if p, err := amdgpu.Target.Processor(gpu); err == nil {
-		r.engine.Prepare(p, options.Passes)
+		// The first function is still on its way through LLVM.
+		go r.prepare(p, options.Passes)
 	}
 	s := server{worker: newWorker(r, &options.StreamOptions), skip: options.Skip, done: options.Done, total: newSummary()}
 	for {
@@ -64,6 +67,14 @@ func (r *Rules) Serve(socket io.ReadWriter, options ServeOptions) (*Summary, err
 		if err != nil {
 			return nil, err
 		}
+	}
+}
+
+// prepare does ahead of time what the first function would otherwise wait for.
+func (r *Rules) prepare(p target.Processor, passes []dsl.Pass) {
+	if len(passes) > 0 {
+		r.engine.Prepare(p, passes)
+		meaning.Prepare()
 	}
 }
 

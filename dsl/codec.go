@@ -31,7 +31,10 @@ func codeNumber[T integer](c *codec, v *T) {
 		c.out = binary.AppendUvarint(c.out, uint64(*v)+1)
 		return
 	}
-	n, size := binary.Uvarint([]byte(c.in))
+	n, size := uint64(c.in[0]), 1
+	if n >= 0x80 {
+		n, size = binary.Uvarint([]byte(c.in))
+	}
 	*v, c.in = T(n-1), c.in[size:]
 }
 

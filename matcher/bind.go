@@ -54,7 +54,7 @@ func zeroed[T any](s []T, n int) []T {
 }
 
 func (b *Binding) matchInstr(index int) (Why, int) {
-	m, in := &b.variant.Pattern[index], b.Instrs[index]
+	m, in := b.variant.Pattern[index], b.Instrs[index]
 	switch {
 	case in == nil || in.Op != m.Opcode:
 		return OtherOpcode, -1
@@ -282,7 +282,7 @@ func definer(fl *flow.Flow, v flow.Value, op mir.Opcode, user *mir.Instr) flow.O
 }
 
 func (b *Binding) findResult(hole *dsl.Hole, v flow.Value) (flow.Origin, Why) {
-	m := &b.variant.Pattern[hole.From]
+	m := b.variant.Pattern[hole.From]
 	origin := definer(b.flow, v, m.Opcode, b.root)
 	if origin.Instr == nil {
 		if definer(b.flow, v, m.Opcode, nil).Instr != nil {

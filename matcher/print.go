@@ -63,7 +63,7 @@ func (t *Tree) visit(each func(visit)) {
 		}
 	}
 	for _, r := range t.roots {
-		descend(t.compiled(r), visit{question: "opcode of i0", answer: t.target.OpcodeName(r.opcode)})
+		descend(t.nodeAt(r.opcode), visit{question: "opcode of i0", answer: t.target.OpcodeName(r.opcode)})
 	}
 }
 

@@ -36,15 +36,20 @@ type test struct {
 	label  string
 }
 
+// testLister is the scratch space of testsOf, whose result is valid until the next call.
+type testLister struct {
+	structure, constants []test
+	found, defined       []int
+}
+
 // testsOf lists what must hold for v to match. Patterns that begin alike get
 // the same tests in the same order, so that they share a path. Repeated names,
 // other roots, tied implicit operands and the guards are left to the binding and the engine.
 //
 // An instruction's literal sources come before its definers, since one look at a
 // constant rules out the most. Modifiers and "is constant" rule out little, and come last.
-func testsOf(names target.Target, v *Variant) []test {
-	var structure, constants []test
-	found := make([]int, len(v.Pattern))
+func (l *testLister) testsOf(names target.Target, v *Variant) []test {
+	structure, constants, found, defined := l.structure[:0], l.constants[:0], zeroed(l.found, len(v.Pattern)), l.defined
 	count := 1
 	find := func(q question, index int) {
 		if found[index] == 0 {
@@ -58,10 +63,10 @@ func testsOf(names target.Target, v *Variant) []test {
 		if index != v.Anchor && found[index] == 0 {
 			continue
 		}
-		m := &v.Pattern[index]
+		m := v.Pattern[index]
 		desc := names.Describe(m.Opcode)
 		list, operands := listAt(m.Operands), desc.Operands
-		var defined []int
+		defined = defined[:0]
 		for i := range m.Operands {
 			hole := &m.Operands[i]
 			// The values of a loop's PHI may stand either way round.
@@ -103,7 +108,8 @@ func testsOf(names target.Target, v *Variant) []test {
 			find(question{topic: writerOpcode, instr: found[index], reg: handed.Reg}, handed.From)
 		}
 	}
-	return append(structure, constants...)
+	*l = testLister{append(structure, constants...), constants, found, defined}
+	return l.structure
 }
 
 var symbolSeed = maphash.MakeSeed()

@@ -22,7 +22,7 @@ func needsOf(t target.Target, v *Variant) (needs [dsl.MaxRoots - 1]relation) {
 	isPlain := func(hole *dsl.Hole) bool { return hole.Kind == dsl.ValueHole && hole.From < 0 && hole.Sub == 0 }
 	root := v.Root()
 	for n, line := range v.Partners {
-		m := &v.Pattern[line]
+		m := v.Pattern[line]
 		if listAt(m.Operands) >= 0 || listAt(root.Operands) >= 0 {
 			continue
 		}

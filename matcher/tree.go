@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"rwc/dsl"
-	"rwc/internal/flow"
 	"rwc/mir"
 	"rwc/target"
 )
@@ -17,21 +16,39 @@ import (
 type Tree struct {
 	target target.Target
 	// byOpcode holds 1 + the index in roots, or 0 where no pattern is rooted.
-	byOpcode   []uint16
-	roots      []*root
-	specialize Specializer
+	byOpcode []uint16
+	roots    []*root
+	// subtrees parallels roots. Each is compiled when its opcode first comes up.
+	subtrees    []subtree
+	specializer Specializer
 }
 
-// Specializer gives the guards that are left to ask of an expansion, or reports that it cannot match at all.
-type Specializer func(*dsl.Expansion) (guards []dsl.Expr, ok bool)
+// Specializer fits a tree to one processor.
+type Specializer interface {
+	// Suits reports whether e can match there at all.
+	Suits(e *dsl.Expansion) bool
+	// GuardsLeft are those to ask where it suits. They are the same for every processor.
+	GuardsLeft(e *dsl.Expansion) []dsl.Expr
+}
 
-// root holds the rules that may be rooted at one opcode. They are
-// compiled when that opcode first comes up.
+// root holds the rules that may be rooted at one opcode, for all the trees that share it.
 type root struct {
 	opcode  mir.Opcode
 	entries []*dsl.Entry
-	once    sync.Once
-	node    node
+
+	mutex sync.Mutex
+	// compiled has a node for each choice of expansions so far. Processors that differ in a feature make the same choice at most opcodes.
+	compiled []choice
+}
+
+type choice struct {
+	expansions []*dsl.Expansion
+	node       *node
+}
+
+type subtree struct {
+	once sync.Once
+	node *node
 }
 
 type node struct {
@@ -41,7 +58,9 @@ type node struct {
 
 type branch struct {
 	question
-	edges []edge // sorted by answer
+	// answers has a bit for the low bits of each edge's, which turns most others away at once.
+	answers uint64
+	edges   []edge // sorted by answer
 }
 
 type edge struct {
@@ -51,9 +70,9 @@ type edge struct {
 	node
 }
 
-// Compile returns the tree for rules, which are tried in the order given. specialize may be nil.
-func Compile(t target.Target, rules []*dsl.Entry, specialize Specializer) *Tree {
-	tree := &Tree{target: t, specialize: specialize}
+// Compile returns the tree for rules, which are tried in the order given.
+func Compile(t target.Target, rules []*dsl.Entry) *Tree {
+	tree := &Tree{target: t}
 	for _, entry := range rules {
 		for _, written := range entry.Roots {
 			for _, op := range withCommuted(t, written) {
@@ -63,7 +82,13 @@ func Compile(t target.Target, rules []*dsl.Entry, specialize Specializer) *Tree 
 			}
 		}
 	}
+	tree.subtrees = make([]subtree, len(tree.roots))
 	return tree
+}
+
+// For returns a tree of the same rules for one processor. Use it instead of t.
+func (t *Tree) For(s Specializer) *Tree {
+	return &Tree{t.target, t.byOpcode, t.roots, make([]subtree, len(t.roots)), s}
 }
 
 // RootOpcodes lists the opcodes at which e can match.
@@ -77,6 +102,21 @@ func RootOpcodes(t target.Target, e *dsl.Expansion) []mir.Opcode {
 		}
 	}
 	return opcodes
+}
+
+func isRootedAt(t target.Target, e *dsl.Expansion, op mir.Opcode) bool {
+	for i := range e.Pattern {
+		if !e.IsRoot(i) {
+			continue
+		}
+		if e.Pattern[i].Opcode == op {
+			return true
+		}
+		if c, ok := t.Commute(e.Pattern[i].Opcode); ok && c.Opcode == op {
+			return true
+		}
+	}
+	return false
 }
 
 func withCommuted(t target.Target, op mir.Opcode) []mir.Opcode {
@@ -97,6 +137,15 @@ func (t *Tree) rootFor(op mir.Opcode) *root {
 	return t.roots[t.byOpcode[op]-1]
 }
 
+// Prepare compiles the rules now, instead of as their opcodes come up. It leaves out the opcodes that do not exist.
+func (t *Tree) Prepare(exists func(mir.Opcode) bool) {
+	for _, r := range t.roots {
+		if exists(r.opcode) {
+			t.nodeAt(r.opcode)
+		}
+	}
+}
+
 // Roots reports whether any pattern has op at its root.
 func (t *Tree) Roots(op mir.Opcode) bool {
 	n := t.nodeAt(op)
@@ -107,58 +156,59 @@ func (t *Tree) nodeAt(op mir.Opcode) *node {
 	if int(op) >= len(t.byOpcode) || t.byOpcode[op] == 0 {
 		return nil
 	}
-	return t.compiled(t.roots[t.byOpcode[op]-1])
+	i := t.byOpcode[op] - 1
+	s := &t.subtrees[i]
+	s.once.Do(func() { s.node = t.compile(t.roots[i]) })
+	return s.node
 }
 
-func (t *Tree) variantsAt(r *root) []*Variant {
-	var expansions []*dsl.Expansion
-	guards := map[*dsl.Expansion][]dsl.Expr{}
+func (t *Tree) expansionsAt(r *root) (expansions []*dsl.Expansion) {
 	for _, entry := range r.entries {
 		for _, e := range entry.Rule().Expansions {
-			if !slices.Contains(RootOpcodes(t.target, e), r.opcode) {
-				continue
-			}
-			left, ok := e.Guards, true
-			if t.specialize != nil {
-				left, ok = t.specialize(e)
-			}
-			if ok {
-				expansions, guards[e] = append(expansions, e), left
+			if isRootedAt(t.target, e, r.opcode) && (t.specializer == nil || t.specializer.Suits(e)) {
+				expansions = append(expansions, e)
 			}
 		}
 	}
-	variants := Naive(t.target, expansions, r.opcode)
-	for _, v := range variants {
-		v.Guards, v.needs = guards[v.Expansion], needsOf(t.target, v)
-	}
-	return variants
+	return expansions
 }
 
-func (t *Tree) compiled(r *root) *node {
-	r.once.Do(func() {
-		for rank, v := range t.variantsAt(r) {
-			v.Rank = rank
-			n := &r.node
-			for _, test := range testsOf(t.target, v) {
-				n = n.child(test)
-			}
-			n.accepts = append(n.accepts, v)
+func (t *Tree) compile(r *root) *node {
+	expansions := t.expansionsAt(r)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if i := slices.IndexFunc(r.compiled, func(c choice) bool { return slices.Equal(c.expansions, expansions) }); i >= 0 {
+		return r.compiled[i].node
+	}
+	top := new(node)
+	var lister testLister
+	var previous *Variant
+	for rank, v := range Naive(t.target, expansions, r.opcode) {
+		if previous != nil && previous.Expansion == v.Expansion {
+			v.Guards = previous.Guards
+		} else if t.specializer != nil {
+			v.Guards = t.specializer.GuardsLeft(v.Expansion)
 		}
-	})
-	return &r.node
+		v.Rank, v.needs, previous = rank, needsOf(t.target, v), v
+		n := top
+		for _, test := range lister.testsOf(t.target, v) {
+			n = n.child(test)
+		}
+		n.accepts = append(n.accepts, v)
+	}
+	r.compiled = append(r.compiled, choice{expansions, top})
+	return top
 }
 
 // Naive lists every variant rooted at op, in the order in which they are tried.
 func Naive(t target.Target, expansions []*dsl.Expansion, op mir.Opcode) []*Variant {
 	var all, deferred []*Variant
 	for i, e := range expansions {
-		for _, v := range Variants(t, e) {
-			switch root := v.Root(); {
-			case root.Opcode != op:
-			case e.Rule.Matching.LikeTableGen && !slices.Equal(root.Operands, e.Root().Operands):
+		for _, v := range variantsAt(t, e, func(root mir.Opcode) bool { return root == op }) {
+			if e.Rule.Matching.LikeTableGen && !slices.Equal(v.Root().Operands, e.Root().Operands) {
 				// Like llc, a select rule tries all its rows before it commutes the root.
 				deferred = append(deferred, v)
-			default:
+			} else {
 				all = append(all, v)
 			}
 		}
@@ -178,7 +228,7 @@ func (n *node) child(t test) *node {
 	b := &n.branches[i]
 	at, found := b.search(t.answer)
 	if !found {
-		b.edges = slices.Insert(b.edges, at, edge{answer: t.answer, label: t.label})
+		b.edges, b.answers = slices.Insert(b.edges, at, edge{answer: t.answer, label: t.label}), b.answers|1<<(t.answer%64)
 	}
 	return &b.edges[at].node
 }
@@ -193,94 +243,4 @@ func (b *branch) search(answer uint64) (int, bool) {
 		}
 	}
 	return low, low < len(b.edges) && b.edges[low].answer == answer
-}
-
-// Search is the scratch space of walks through a tree.
-type Search struct {
-	flow       *flow.Flow
-	found      []*mir.Instr
-	candidates []*Variant
-}
-
-// Candidates returns the variants that pass the tree's tests at in:
-// all that match there, and few that do not. The slice is valid until the next call.
-func (s *Search) Candidates(t *Tree, fl *flow.Flow, in *mir.Instr) []*Variant {
-	n := t.nodeAt(in.Op)
-	if n == nil {
-		return nil
-	}
-	s.flow, s.found, s.candidates = fl, append(s.found[:0], in), s.candidates[:0]
-	s.walk(n)
-	return s.candidates
-}
-
-// InOrder sorts candidates as they are to be tried.
-func InOrder(candidates []*Variant) []*Variant {
-	if len(candidates) > 1 {
-		slices.SortFunc(candidates, func(a, b *Variant) int { return a.Rank - b.Rank })
-	}
-	return candidates
-}
-
-func (s *Search) walk(n *node) {
-	if len(n.accepts) > 0 {
-		s.candidates = append(s.candidates, n.accepts...)
-	}
-	for j := range n.branches {
-		b := &n.branches[j]
-		in := s.found[b.instr]
-		if b.topic == writerOpcode {
-			s.enter(b, writerOf(s.flow, b.reg, in))
-		} else if i, ok := b.operand.in(in); ok {
-			s.ask(b, in, i)
-		}
-	}
-}
-
-func (s *Search) ask(b *branch, in *mir.Instr, i int) {
-	fl, o := s.flow, &in.Operands[i]
-	switch b.topic {
-	case definerOpcode:
-		var seen [4]mir.Opcode
-		opcodes := seen[:0]
-		for _, origin := range fl.Chain(flow.ValueOf(in, i), nil) {
-			if def := origin.Instr; def != nil && !slices.Contains(opcodes, def.Op) {
-				opcodes = append(opcodes, def.Op)
-				s.enter(b, def)
-			}
-		}
-	case constantValue:
-		if c, ok := constantAt(fl, in, i); ok {
-			literals, n := fl.Literals(c, in, i)
-			for _, literal := range literals[:n] {
-				s.follow(b, literal)
-			}
-		}
-	case isConstant:
-		_, ok := constantAt(fl, in, i)
-		s.follow(b, target.Answer(ok))
-	case symbol:
-		s.follow(b, symbolKey(o))
-	case typeOf:
-		s.follow(b, uint64(target.TypeOf(fl.Func, *o)))
-	case bankOf:
-		if o.IsReg() {
-			s.follow(b, uint64(target.RegBank(fl.Processor, fl.Func, o.Reg)))
-		}
-	}
-}
-
-func (s *Search) follow(b *branch, answer uint64) {
-	if i, ok := b.search(answer); ok {
-		s.walk(&b.edges[i].node)
-	}
-}
-
-// enter follows the opcode of def, which later questions may then ask about.
-func (s *Search) enter(b *branch, def *mir.Instr) {
-	if def != nil {
-		s.found = append(s.found, def)
-		s.follow(b, uint64(def.Op))
-		s.found = s.found[:len(s.found)-1]
-	}
 }

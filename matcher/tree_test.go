@@ -103,7 +103,7 @@ func compile(expansions []*dsl.Expansion) *matcher.Tree {
 	for _, e := range expansions {
 		rules = append(rules, e.Rule)
 	}
-	return matcher.Compile(amdgpu.Target, dsl.EntriesOf(slices.Compact(rules)...), nil)
+	return matcher.Compile(amdgpu.Target, dsl.EntriesOf(slices.Compact(rules)...))
 }
 
 // matches describes, in order, each variant that matches at in and what it matched.

@@ -14,8 +14,8 @@ import (
 // Variant is an expansion with each commutable instruction one way round, and one of its roots last.
 type Variant struct {
 	*dsl.Expansion
-	// Pattern and Guards hide the expansion's own.
-	Pattern []dsl.Match
+	// Pattern and Guards hide the expansion's own. Variants share the lines that they have in common.
+	Pattern []*dsl.Match
 	Guards  []dsl.Expr
 	// Anchor indexes the root that comes last in the code, and Partners the other roots.
 	Anchor   int
@@ -31,52 +31,73 @@ const maxVariants = 256
 
 // Variants lists the ways in which e can be written, the written one first.
 func Variants(t target.Target, e *dsl.Expansion) []*Variant {
-	variants := []*Variant{{Expansion: e, Guards: e.Guards, Pattern: e.Pattern, Anchor: len(e.Pattern) - 1, Partners: e.OtherRoots}}
-	for i := len(e.Pattern) - 1; i >= 0 && len(variants) < maxVariants; i-- {
-		swapped, ok := commuted(t, e.Pattern[i])
-		// A select rule that refines an instruction already selected must not reorder its sources.
-		if !ok || e.Rule.Matching.LikeTableGen && !t.Describe(swapped.Opcode).Is(mir.Generic) {
-			continue
+	return variantsAt(t, e, func(mir.Opcode) bool { return true })
+}
+
+// variantsAt is Variants for some opcodes of the root.
+func variantsAt(t target.Target, e *dsl.Expansion, isWanted func(root mir.Opcode) bool) (variants []*Variant) {
+	patterns := commutations(t, e)
+	for n := -1; n < len(e.OtherRoots); n++ {
+		anchor, partners := len(e.Pattern)-1, e.OtherRoots
+		if n >= 0 {
+			partners = slices.Clone(partners)
+			anchor, partners[n] = partners[n], anchor
 		}
-		for _, v := range variants {
-			pattern := slices.Clone(v.Pattern)
-			pattern[i] = swapped
-			variants = append(variants, &Variant{Expansion: e, Guards: e.Guards, Pattern: pattern, Anchor: v.Anchor, Partners: v.Partners})
-		}
-	}
-	commutations := variants
-	for n, anchor := range e.OtherRoots {
-		partners := slices.Clone(e.OtherRoots)
-		partners[n] = len(e.Pattern) - 1
-		for _, v := range commutations {
-			variants = append(variants, &Variant{Expansion: e, Guards: e.Guards, Pattern: v.Pattern, Anchor: anchor, Partners: partners})
+		for pattern := range slices.Chunk(patterns, len(e.Pattern)) {
+			if isWanted(pattern[anchor].Opcode) {
+				variants = append(variants, &Variant{Expansion: e, Guards: e.Guards, Pattern: pattern, Anchor: anchor, Partners: partners})
+			}
 		}
 	}
 	return variants
 }
 
+// commutations returns e's pattern with its instructions each way round, one pattern after another.
+func commutations(t target.Target, e *dsl.Expansion) []*dsl.Match {
+	lines := len(e.Pattern)
+	patterns := make([]*dsl.Match, lines)
+	for i := range patterns {
+		patterns[i] = &e.Pattern[i]
+	}
+	for i := lines - 1; i >= 0 && len(patterns) < maxVariants*lines; i-- {
+		swapped := commuted(t, &e.Pattern[i])
+		// A select rule that refines an instruction already selected must not reorder its sources.
+		if swapped == nil || e.Rule.Matching.LikeTableGen && !t.Describe(swapped.Opcode).Is(mir.Generic) {
+			continue
+		}
+		patterns = slices.Repeat(patterns, 2)
+		for at := len(patterns)/2 + i; at < len(patterns); at += lines {
+			patterns[at] = swapped
+		}
+	}
+	return patterns
+}
+
 // Root is the instruction at which v is tried.
-func (v *Variant) Root() *dsl.Match { return &v.Pattern[v.Anchor] }
+func (v *Variant) Root() *dsl.Match { return v.Pattern[v.Anchor] }
 
 // swappedPieces is the other order of a REG_SEQUENCE of two pieces.
 var swappedPieces = target.Commutation{Opcode: mir.RegSequence, From: []int{0, 3, 4, 1, 2}}
 
-// commuted returns m the other way round, if that is another pattern.
-func commuted(t target.Target, m dsl.Match) (dsl.Match, bool) {
+// commuted returns m the other way round, if that is another pattern, and otherwise nil.
+func commuted(t target.Target, m *dsl.Match) *dsl.Match {
 	c, ok := swappedPieces, true
 	if m.Opcode != mir.RegSequence {
 		c, ok = t.Commute(m.Opcode)
 	}
 	if !ok || len(c.From) != len(m.Operands) || listAt(m.Operands) >= 0 {
-		return m, false
+		return nil
 	}
-	swapped := m
+	swapped := *m
 	swapped.Opcode = c.Opcode
 	swapped.Operands = make([]dsl.Hole, len(m.Operands))
 	for i, from := range c.From {
 		swapped.Operands[i] = m.Operands[from]
 	}
-	return swapped, c.Opcode != m.Opcode || !slices.Equal(swapped.Operands, m.Operands)
+	if c.Opcode == m.Opcode && slices.Equal(swapped.Operands, m.Operands) {
+		return nil
+	}
+	return &swapped
 }
 
 func listAt(holes []dsl.Hole) int {

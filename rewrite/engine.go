@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"rwc/dsl"
+	"rwc/matcher"
 	"rwc/rewrite/internal/core"
 	"rwc/target"
 )
@@ -17,6 +18,7 @@ type Engine struct {
 	rules func(dsl.Pass) ([]*dsl.Entry, error)
 
 	mutex    sync.Mutex
+	loaded   map[dsl.Pass]func() (core.Rules, error)
 	programs map[programKey]func() (*core.Program, error)
 }
 
@@ -27,7 +29,7 @@ type programKey struct {
 
 // New returns an engine that asks for a pass's rules when it first runs that pass.
 func New(rules func(dsl.Pass) ([]*dsl.Entry, error)) *Engine {
-	return &Engine{rules: rules, programs: map[programKey]func() (*core.Program, error){}}
+	return &Engine{rules: rules, loaded: map[dsl.Pass]func() (core.Rules, error){}, programs: map[programKey]func() (*core.Program, error){}}
 }
 
 // ForRules returns an engine for rules that are already loaded.
@@ -38,27 +40,37 @@ func ForRules(rules ...*dsl.Rule) *Engine {
 }
 
 func (e *Engine) program(key programKey) (*core.Program, error) {
-	e.mutex.Lock()
-	compile, ok := e.programs[key]
-	if !ok {
-		compile = sync.OnceValues(func() (*core.Program, error) { return e.compile(key) })
-		e.programs[key] = compile
-	}
-	e.mutex.Unlock()
-	return compile()
+	return once(&e.mutex, e.programs, key, func() (*core.Program, error) { return e.compile(key) })
 }
 
-// Prepare builds the passes' decision trees now instead of at the first function. Run reports any errors.
+// once gives what compute gave when key first came up.
+func once[K comparable, V any](mutex *sync.Mutex, known map[K]func() (V, error), key K, compute func() (V, error)) (V, error) {
+	mutex.Lock()
+	get, ok := known[key]
+	if !ok {
+		get = sync.OnceValues(compute)
+		known[key] = get
+	}
+	mutex.Unlock()
+	return get()
+}
+
+// Prepare builds the passes' decision trees, which otherwise grow as opcodes come up. Run reports any errors.
 func (e *Engine) Prepare(p target.Processor, passes []dsl.Pass) {
 	for _, pass := range passes {
-		_, _ = e.program(programKey{pass, p})
+		if program, err := e.program(programKey{pass, p}); err == nil {
+			program.Tree.Prepare(p.Has)
+		}
 	}
 }
 
 func (e *Engine) compile(key programKey) (*core.Program, error) {
-	entries, err := e.rules(key.pass)
+	rules, err := once(&e.mutex, e.loaded, key.pass, func() (core.Rules, error) {
+		entries, err := e.rules(key.pass)
+		return core.Rules{Entries: entries, Tree: matcher.Compile(key.processor, entries)}, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return core.Compile(key.pass, passes[key.pass], entries, key.processor), nil
+	return core.Compile(key.pass, passes[key.pass], rules, key.processor), nil
 }

@@ -49,7 +49,7 @@ func printTrees(_ context.Context, c *cli.Command) error {
 			if c.Bool("dot") {
 				draw = (*matcher.Tree).Graphviz
 			}
-			if _, err := io.WriteString(out, draw(matcher.Compile(amdgpu.Target, dsl.EntriesOf(own...), nil), string(pass))); err != nil {
+			if _, err := io.WriteString(out, draw(matcher.Compile(amdgpu.Target, dsl.EntriesOf(own...)), string(pass))); err != nil {
 				return err
 			}
 		}

@@ -30,14 +30,15 @@ func (c Constant) Cut(bits int) Constant {
 // OperandConstant is the constant that operand i of in supplies, at the operand's width.
 // For an operand of more than 64 bits, it is what each element holds.
 func (fl *Flow) OperandConstant(in *mir.Instr, i int) (Constant, bool) {
-	if fl.OperandBits(in.Op, i) > 64 {
+	bits := fl.OperandBits(in.Op, i)
+	if bits > 64 {
 		return fl.wideConstant(in, i)
 	}
 	if in.Operands[i].IsImm() {
-		return fl.immediate(in, i)
+		return fl.immediateOfWidth(in, i, bits)
 	}
 	c, ok := fl.Constant(ValueOf(in, i))
-	return c.Cut(fl.OperandBits(in.Op, i)), ok
+	return c.Cut(bits), ok
 }
 
 // word is the width of the parts of a wide constant, unless they are doubles.
@@ -89,7 +90,10 @@ func (fl *Flow) OperandBits(op mir.Opcode, i int) int {
 }
 
 func (fl *Flow) immediate(in *mir.Instr, i int) (Constant, bool) {
-	bits := fl.OperandBits(in.Op, i)
+	return fl.immediateOfWidth(in, i, fl.OperandBits(in.Op, i))
+}
+
+func (fl *Flow) immediateOfWidth(in *mir.Instr, i, bits int) (Constant, bool) {
 	if bits == 0 && in.Operands[i].Kind != mir.ImmKind {
 		bits = fl.Bits(in.Operands[0])
 	}

@@ -12,7 +12,7 @@ import (
 // facts holds what has been worked out about the function's values.
 type facts struct {
 	*Flow
-	bounds  solver[term.Bounds]
+	bounds  *solver[term.Bounds]
 	classes map[term.FloatClass]*solver[bool]
 	// arguments and modeKey are read from the header when first needed.
 	arguments                []target.BoundedArgument
@@ -22,8 +22,8 @@ type facts struct {
 
 func (fl *Flow) knownFacts() *facts {
 	if fl.facts == nil {
-		fl.facts = &facts{Flow: fl, classes: map[term.FloatClass]*solver[bool]{}}
-		fl.facts.bounds = newSolver[term.Bounds](fl, boundsDomain{fl.facts})
+		fl.facts = &facts{Flow: fl, bounds: &fl.scratch.bounds, classes: map[term.FloatClass]*solver[bool]{}}
+		fl.facts.bounds.restart(fl, boundsDomain{fl.facts})
 	}
 	return fl.facts
 }
@@ -54,8 +54,7 @@ func (fl *Flow) Avoids(v Value, low, bits int, class term.FloatClass) bool {
 
 func (f *facts) ofClass(class term.FloatClass) *solver[bool] {
 	if f.classes[class] == nil {
-		s := newSolver[bool](f.Flow, classDomain{f, class})
-		f.classes[class] = &s
+		f.classes[class] = &solver[bool]{Flow: f.Flow, domain: classDomain{f, class}}
 	}
 	return f.classes[class]
 }

@@ -7,6 +7,7 @@ package flow
 import (
 	"rwc/mir"
 	"rwc/target"
+	"rwc/term"
 )
 
 // Flow is the analysis of one function. Edit instructions through Insert and
@@ -27,11 +28,18 @@ type Flow struct {
 	isStructured *bool
 	facts        *facts
 	narrowsExec  map[*mir.Cycle]bool
+	scratch      scratch
+}
+
+// scratch is memory that serves one function after another.
+type scratch struct {
+	bounds solver[term.Bounds]
+	lives  []life
 }
 
 // Reset starts the analysis of f afresh.
 func (fl *Flow) Reset(f *mir.Function, p target.Processor) {
-	*fl = Flow{Func: f, Processor: p}
+	*fl = Flow{Func: f, Processor: p, scratch: fl.scratch}
 }
 
 // Insert puts in into b before the instruction next, or at the end if that is nil.

@@ -117,7 +117,7 @@ func (fl *Flow) Reaches(def, user *mir.Instr) bool {
 		// Generic code has no EXEC yet: only leaving a loop separates lanes in time.
 		return def.Block == user.Block || fl.cycleHolds(def.Block, user.Block)
 	}
-	return !fl.DependsOnLanes(def) || fl.SameExec(def, user)
+	return def.Block == user.Block && fl.SameExec(def, user) || !fl.DependsOnLanes(def) || fl.SameExec(def, user)
 }
 
 func (fl *Flow) cycleHolds(inner, b *mir.Block) bool {

@@ -27,29 +27,35 @@ func (fl *Flow) RegistersOf(o mir.Operand) Registers {
 // pressureSteps bounds the work of Pressure, for each register of the function.
 const pressureSteps = 64
 
+// life is what Pressure knows of a virtual register.
+type life struct {
+	scalars, vectors int16
+	// home and liveIn are one more than the ID of a block: that which defines it, and that in which the walk finds it live.
+	home, liveIn int32
+	leavesHome   bool
+}
+
+func (l *life) size() Registers { return Registers{int(l.scalars), int(l.vectors)} }
+
 // Pressure gives, by block ID, the most registers that SSA code has live at once in its present
 // order. It is an estimate, which leaves out long lives if following them would take too long.
 func (fl *Flow) Pressure() []Registers {
-	f := fl.Func
-	pressure, sizes := make([]Registers, len(f.Blocks)), make([]Registers, len(f.Regs))
+	f, lives := fl.Func, fl.findLives()
+	pressure := make([]Registers, len(f.Blocks))
 	// Of what is live out of a block, only the registers that it names are listed: the others just pass through.
 	liveOut, namedBy := make([][]mir.Reg, len(f.Blocks)), make([]mir.Reg, len(f.Blocks))
 	markedOut, budget := make([]mir.Reg, len(f.Blocks)), pressureSteps*len(f.Regs)
 	var work []*mir.Block
-	for i := range f.Regs {
-		r := mir.Virtual(i)
-		if f.NumUses(r) > 0 {
-			sizes[i] = fl.RegistersOf(mir.Use(r))
-		}
-		def := f.Def(r)
-		if def == nil || def.Op == mir.ImplicitDef {
+	for i := range lives {
+		if !lives[i].leavesHome || lives[i].home == 0 {
 			continue
 		}
-		namedBy[def.Block.ID] = r
+		r, home := mir.Virtual(i), f.Block(int(lives[i].home-1))
+		namedBy[home.ID] = r
 		for user, operand := range f.Uses(r) {
 			if namedBy[user.Block.ID] = r; user.IsPHI() {
 				work = append(work, f.Block(int(user.Operands[operand+1].Imm)))
-			} else if user.Block != def.Block && !user.IsDebug() {
+			} else if user.Block != home && !user.IsDebug() {
 				work = append(work, user.Block.Preds...)
 			}
 		}
@@ -61,30 +67,65 @@ func (fl *Flow) Pressure() []Registers {
 			if markedOut[b.ID] = r; namedBy[b.ID] == r {
 				liveOut[b.ID] = append(liveOut[b.ID], r)
 			} else {
-				pressure[b.ID] = pressure[b.ID].Plus(1, sizes[i])
+				pressure[b.ID] = pressure[b.ID].Plus(1, lives[i].size())
 			}
-			if b != def.Block {
-				work = append(work, b.Preds...)
+			if b != home {
+				for _, pred := range b.Preds {
+					work = append(work, pred)
+				}
 			}
 		}
 	}
-	liveIn := make([]*mir.Block, len(f.Regs))
 	for _, b := range f.Blocks {
-		pressure[b.ID] = pressure[b.ID].Plus(1, blockPressure(b, liveOut[b.ID], liveIn, sizes))
+		pressure[b.ID] = pressure[b.ID].Plus(1, blockPressure(b, liveOut[b.ID], lives))
 	}
 	return pressure
 }
 
-// blockPressure walks b backwards. A register is live while isLiveIn holds b for it.
-func blockPressure(b *mir.Block, liveOut []mir.Reg, isLiveIn []*mir.Block, sizes []Registers) (most Registers) {
-	var live Registers
-	begin := func(r mir.Reg) {
-		if isLiveIn[r.Index()] != b {
-			isLiveIn[r.Index()], live = b, live.Plus(1, sizes[r.Index()])
+// findLives sizes the registers that are read, and finds those that another block may need.
+func (fl *Flow) findLives() []life {
+	f := fl.Func
+	lives := append(fl.scratch.lives[:0], make([]life, len(f.Regs))...)
+	fl.scratch.lives = lives
+	// Few classes come up, and each many times.
+	var sized [16]struct {
+		mir.RegInfo
+		Registers
+	}
+	for _, b := range f.Blocks {
+		for in := b.First; in != nil; in = in.Next {
+			for i := range in.Operands {
+				o := &in.Operands[i]
+				if !o.IsVirtual() {
+					continue
+				}
+				l := &lives[o.Reg.Index()]
+				if o.IsDef() {
+					if in.Op != mir.ImplicitDef {
+						l.home = int32(b.ID + 1)
+					}
+					continue
+				}
+				if l.leavesHome = l.leavesHome || int(l.home) != b.ID+1 || in.IsPHI(); l.scalars|l.vectors == 0 && !in.IsDebug() {
+					info := f.Reg(o.Reg)
+					known := &sized[int(info.Class)%len(sized)]
+					if known.RegInfo != *info {
+						known.RegInfo, known.Registers = *info, fl.RegistersOf(mir.Use(o.Reg))
+					}
+					l.scalars, l.vectors = int16(known.Scalar), int16(known.Vector)
+				}
+			}
 		}
 	}
+	return lives
+}
+
+// blockPressure walks b backwards.
+func blockPressure(b *mir.Block, liveOut []mir.Reg, lives []life) (most Registers) {
+	var live Registers
+	here := int32(b.ID + 1)
 	for _, r := range liveOut {
-		begin(r)
+		lives[r.Index()].liveIn, live = here, live.Plus(1, lives[r.Index()].size())
 	}
 	for in := b.Last; in != nil && !in.IsPHI(); in = in.Prev {
 		if in.IsDebug() {
@@ -94,14 +135,15 @@ func blockPressure(b *mir.Block, liveOut []mir.Reg, isLiveIn []*mir.Block, sizes
 		if in.Op != mir.COPY && in.Op != mir.RegSequence {
 			most = most.Max(live)
 		}
+		// In SSA form, no instruction here reads what it writes.
 		for i := range in.Operands {
-			if o := &in.Operands[i]; o.IsVirtual() && o.IsDef() && isLiveIn[o.Reg.Index()] == b {
-				isLiveIn[o.Reg.Index()], live = nil, live.Plus(-1, sizes[o.Reg.Index()])
-			}
-		}
-		for i := range in.Operands {
-			if o := &in.Operands[i]; o.IsVirtual() && !o.IsDef() && !o.Is(mir.Undef) {
-				begin(o.Reg)
+			if o := &in.Operands[i]; o.IsVirtual() {
+				switch l := &lives[o.Reg.Index()]; {
+				case o.IsDef() && l.liveIn == here:
+					l.liveIn, live = 0, live.Plus(-1, l.size())
+				case !o.Is(mir.Def|mir.Undef) && l.liveIn != here:
+					l.liveIn, live = here, live.Plus(1, l.size())
+				}
 			}
 		}
 	}

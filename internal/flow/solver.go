@@ -43,14 +43,35 @@ const (
 type solver[Fact comparable] struct {
 	*Flow
 	domain domain[Fact]
-	known  map[piece]Fact
-	// trail lists the keys of known in order, and redone counts those taken back.
-	trail         []piece
+	// trail lists the answers in order, and redone counts those taken back.
+	trail         []answer[Fact]
 	depth, redone int
+	// latest has, for each virtual register, one more than the place in trail of the last answer about it.
+	latest []int32
 }
 
-func newSolver[Fact comparable](fl *Flow, d domain[Fact]) solver[Fact] {
-	return solver[Fact]{Flow: fl, domain: d, known: map[piece]Fact{}}
+type answer[Fact comparable] struct {
+	piece
+	fact    Fact
+	reg     int32
+	earlier int32 // what latest held before
+}
+
+// restart forgets all, but keeps the memory.
+func (s *solver[Fact]) restart(fl *Flow, d domain[Fact]) {
+	s.forget(0)
+	s.Flow, s.domain, s.depth, s.redone = fl, d, 0, 0
+}
+
+func (s *solver[Fact]) recall(p piece) *Fact {
+	if reg := p.def.Operands[p.result].Reg; reg.IsVirtual() && reg.Index() < len(s.latest) {
+		for at := s.latest[reg.Index()]; at != 0; at = s.trail[at-1].earlier {
+			if known := &s.trail[at-1]; known.piece == p {
+				return &known.fact
+			}
+		}
+	}
+	return nil
 }
 
 // ofSource gives the fact about a register source, as in's result sees it.
@@ -81,8 +102,8 @@ func (s *solver[Fact]) ofValue(v Value, low, bits int) Fact {
 }
 
 func (s *solver[Fact]) ofPiece(p piece) Fact {
-	if fact, ok := s.known[p]; ok {
-		return fact
+	if fact := s.recall(p); fact != nil {
+		return *fact
 	}
 	inSSA := s.InSSA()
 	if s.depth >= depthInSSA || !inSSA && (s.depth >= depthOutOfSSA || p.def.IsPHI()) {
@@ -100,12 +121,18 @@ func (s *solver[Fact]) ofPiece(p piece) Fact {
 	return fact
 }
 
-func (s *solver[Fact]) keep(p piece, fact Fact) { s.known[p], s.trail = fact, append(s.trail, p) }
+// keep is for SSA code, in which only a virtual register has an origin.
+func (s *solver[Fact]) keep(p piece, fact Fact) {
+	reg := p.def.Operands[p.result].Reg.Index()
+	s.latest = append(s.latest, make([]int32, max(0, len(s.Func.Regs)-len(s.latest)))...)
+	s.trail = append(s.trail, answer[Fact]{p, fact, int32(reg), s.latest[reg]})
+	s.latest[reg] = int32(len(s.trail))
+}
 
 // forget takes back all but the first n answers.
 func (s *solver[Fact]) forget(n int) {
-	for _, p := range s.trail[n:] {
-		delete(s.known, p)
+	for i := len(s.trail) - 1; i >= n; i-- {
+		s.latest[s.trail[i].reg] = s.trail[i].earlier
 	}
 	s.trail, s.redone = s.trail[:n], s.redone+len(s.trail)-n
 }
@@ -114,6 +141,7 @@ func (s *solver[Fact]) ofPHI(p piece) Fact {
 	anything := s.domain.anything(p.bits)
 	// Only an irreducible cycle leads back here from the values that enter.
 	s.keep(p, anything)
+	own := len(s.trail) - 1
 	guess, hasBackEdge := s.incoming(p, false)
 	if !hasBackEdge {
 		return guess
@@ -121,7 +149,7 @@ func (s *solver[Fact]) ofPHI(p piece) Fact {
 	entering, kept := guess, len(s.trail)
 	// try gives what a trip round the loop makes of the guess, and says whether that bears it out.
 	try := func(guess Fact) (Fact, bool) {
-		s.known[p] = guess
+		s.trail[own].fact = guess
 		carried, _ := s.incoming(p, true)
 		fact := s.domain.either(entering, carried)
 		if fact != guess {

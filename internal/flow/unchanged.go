@@ -87,13 +87,16 @@ func (fl *Flow) history(r mir.Reg) *history {
 
 // place is the number of writes before in, in its block.
 func (h *history) place(in *mir.Instr) int {
-	i, _ := slices.BinarySearchFunc(h.writes[in.Block.ID], in, func(write, in *mir.Instr) int {
-		if write.Before(in) {
-			return -1
+	writes := h.writes[in.Block.ID]
+	low, high := 0, len(writes)
+	for low < high {
+		if middle := (low + high) / 2; writes[middle].Before(in) {
+			low = middle + 1
+		} else {
+			high = middle
 		}
-		return 1
-	})
-	return i
+	}
+	return low
 }
 
 func (h *history) add(in *mir.Instr) {

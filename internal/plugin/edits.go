@@ -3,6 +3,7 @@ package plugin
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -35,6 +36,7 @@ type Snapshot struct {
 	instrs   []sentInstr
 	operands []mir.Operand
 	accesses []mir.MemOperand
+	edits    Edits
 }
 
 type sentInstr struct {
@@ -50,7 +52,12 @@ type sentInstr struct {
 
 // Take remembers f, which has just been read from a Request.
 func (s *Snapshot) Take(f *mir.Function) {
-	s.regs, s.instrs, s.operands, s.accesses = append(s.regs[:0], f.Regs...), s.instrs[:0], s.operands[:0], s.accesses[:0]
+	var instrs, operands, accesses int
+	for in := range f.Instrs() {
+		instrs, operands, accesses = instrs+1, operands+len(in.Operands), accesses+len(in.Mem)
+	}
+	s.regs, s.instrs = append(s.regs[:0], f.Regs...), slices.Grow(s.instrs[:0], instrs)
+	s.operands, s.accesses = slices.Grow(s.operands[:0], operands), slices.Grow(s.accesses[:0], accesses)
 	for in := range f.Instrs() {
 		s.operands, s.accesses = append(s.operands, in.Operands...), append(s.accesses, in.Mem...)
 		s.instrs = append(s.instrs, sentInstr{
@@ -60,8 +67,10 @@ func (s *Snapshot) Take(f *mir.Function) {
 }
 
 // EditsTo lists what has happened to f since Take. Its blocks and edges must be as they were.
+// The result is valid until the next call.
 func (s *Snapshot) EditsTo(f *mir.Function) (Edits, error) {
 	w := editWriter{Snapshot: s, f: f}
+	s.edits = s.edits[:0]
 	for i, info := range f.Regs {
 		isNew := i >= len(s.regs)
 		if isNew && f.NumDefs(mir.Virtual(i)) > 0 || !isNew && info != s.regs[i] {
@@ -84,8 +93,9 @@ func (s *Snapshot) EditsTo(f *mir.Function) (Edits, error) {
 
 type editWriter struct {
 	*Snapshot
-	f     *mir.Function
-	edits Edits
+	f *mir.Function
+	// lastOrigin is where origin looks first, since instructions come mostly in order.
+	lastOrigin int
 	// symbols finds each operand that only the compiler can make, by its instruction and place there.
 	symbols map[mir.Operand][2]int
 }
@@ -98,8 +108,10 @@ func (w *editWriter) put(words ...int) {
 
 // origin is the instruction that in is, or that it was made for.
 func (w *editWriter) origin(in *mir.Instr) int {
-	i, _ := slices.BinarySearchFunc(w.instrs, in.Line, func(sent sentInstr, line int32) int { return int(sent.line - line) })
-	return i
+	if w.lastOrigin++; w.lastOrigin >= len(w.instrs) || w.instrs[w.lastOrigin].line != in.Line {
+		w.lastOrigin = sort.Search(len(w.instrs), func(i int) bool { return w.instrs[i].line >= in.Line })
+	}
+	return w.lastOrigin
 }
 
 func (w *editWriter) block(b *mir.Block) error {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"rwc/mir"
 	"rwc/target"
@@ -23,13 +25,15 @@ import (
 // the text of an error.
 type Conn struct {
 	socket io.ReadWriter
+	// These serve one function after another, since fresh memory costs more than reading does.
+	message, text, reply []byte
 }
 
 // Accept reads the greeting, and returns the GPU that the compiler's flags name.
 // The error is io.EOF if the compiler has ended without one.
 func Accept(socket io.ReadWriter) (*Conn, target.Spec, error) {
-	c := &Conn{socket}
-	fields, err := c.receive()
+	c := &Conn{socket: socket}
+	fields, features, err := c.receive()
 	if err != nil {
 		return c, target.Spec{}, err
 	}
@@ -41,48 +45,56 @@ func Accept(socket io.ReadWriter) (*Conn, target.Spec, error) {
 	if !slices.EqualFunc(fields[1:5], known, func(theirs string, ours int) bool { return theirs == strconv.Itoa(ours) }) {
 		return c, target.Spec{}, fmt.Errorf("this LLVM has other AMDGPU instructions or registers than the release %s that rwc knows", Release)
 	}
-	return c, target.Spec{Triple: fields[5], CPU: fields[6], Features: fields[7]}, nil
+	return c, target.Spec{Triple: fields[5], CPU: fields[6], Features: string(features)}, nil
 }
 
-func (c *Conn) receive() ([]string, error) {
+// receive returns the fields of a message. The last stands apart, and is valid until the next call.
+func (c *Conn) receive() (fields []string, last []byte, err error) {
 	var size int64
 	if err := binary.Read(c.socket, binary.NativeEndian, &size); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if size < 0 || size > mir.MaxDocumentSize {
-		return nil, fmt.Errorf("a function is longer than the limit of %d MiB", mir.MaxDocumentSize>>20)
+	if size <= 0 || size > mir.MaxDocumentSize {
+		return nil, nil, fmt.Errorf("a function is longer than the limit of %d MiB", mir.MaxDocumentSize>>20)
 	}
-	message := make([]byte, size)
-	if _, err := io.ReadFull(c.socket, message); err != nil {
-		return nil, err
+	c.message = slices.Grow(c.message[:0], int(size))[:size]
+	if _, err := io.ReadFull(c.socket, c.message); err != nil {
+		return nil, nil, err
 	}
-	return strings.Split(string(message), "\x00"), nil
+	for field := range bytes.SplitSeq(c.message[:size-1], []byte{0}) {
+		if last != nil {
+			fields = append(fields, string(last))
+		}
+		last = field
+	}
+	return fields, last, nil
 }
 
 // Request is a function that waits for its edits.
 type Request struct {
 	Name string
 	GPU  target.Spec
-	// Document is the function as MIR.
+	// Document is the function as MIR. The next request overwrites its text.
 	Document mir.Document
 }
 
 // Next returns the next function, or io.EOF once the compiler has ended.
 func (c *Conn) Next() (Request, error) {
-	fields, err := c.receive()
+	fields, body, err := c.receive()
 	if err != nil {
 		return Request{}, err
 	}
-	name, convention, attributes, info, body := cmp.Or(fields[0], "(unnamed)"), fields[1], fields[2], fields[6], fields[7]
-	info = strings.TrimSuffix(strings.TrimPrefix(info, "---"), "\n...\n")
+	name, convention, attributes, info := cmp.Or(fields[0], "(unnamed)"), fields[1], fields[2], fields[6]
+	info = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(info, "---"), "\n...\n"), "\n", "\n  ")
+	c.text = fmt.Appendf(c.text[:0], "name: %q\ntracksRegLiveness: true\nnoVRegs: false\nmachineFunctionInfo:%s\nbody: |\n", name, info)
+	c.text = append(c.text, body...)
 	return Request{
 		Name: name,
 		GPU:  target.Spec{Triple: fields[3], CPU: fields[4], Features: fields[5]},
 		Document: mir.Document{
 			Module: mir.ModuleOf(name+" (as MIR)", callingConventions[convention], attributes),
 			Line:   1, IsFunction: true,
-			Text: "name: " + strconv.Quote(name) + "\ntracksRegLiveness: true\nnoVRegs: false\nmachineFunctionInfo:" +
-				strings.ReplaceAll(info, "\n", "\n  ") + "\nbody: |\n" + body,
+			Text: unsafe.String(unsafe.SliceData(c.text), len(c.text)),
 		},
 	}, nil
 }
@@ -97,7 +109,10 @@ var callingConventions = map[string]string{
 // Reply answers the last request.
 func (c *Conn) Reply(edits Edits) error {
 	const wordBytes = 8
-	return binary.Write(c.socket, binary.NativeEndian, slices.Concat([]int64{int64(wordBytes * len(edits))}, edits))
+	c.reply = binary.NativeEndian.AppendUint64(c.reply[:0], uint64(wordBytes*len(edits)))
+	c.reply, _ = binary.Append(c.reply, binary.NativeEndian, []int64(edits)) // it fails only for a type without a size
+	_, err := c.socket.Write(c.reply)
+	return err
 }
 
 // Fail makes the compilation fail with the error's text. The shim reads it in

@@ -40,7 +40,7 @@ func (r *Refusal) Why(f *mir.Function) string {
 }
 
 func (r *Refusal) mismatch(f *mir.Function) string {
-	m, in := &r.Variant.Pattern[r.Mismatch.Match], r.Binding.Instrs[r.Mismatch.Match]
+	m, in := r.Variant.Pattern[r.Mismatch.Match], r.Binding.Instrs[r.Mismatch.Match]
 	if r.Mismatch.Hole < 0 || r.Mismatch.Hole >= len(in.Operands) {
 		return fmt.Sprintf("`%s` does not match: the %s %s", m.Text, f.OpcodeName(in), r.Mismatch.Why)
 	}

@@ -97,29 +97,6 @@ func (s *Site) pushArgs(call *dsl.Call) int {
 	return start
 }
 
-// Specialize is a matcher.Specializer for the processor. The guards that call no hook come first, being the quickest.
-func (s *Site) Specialize(e *dsl.Expansion) (guards []dsl.Expr, ok bool) {
-	s.Enter(e, nil, nil)
-	var withHooks []dsl.Expr
-	for _, guard := range e.Guards {
-		switch {
-		case s.needsOnly(target.ReadsProcessor, guard.Term):
-			if s.Eval(&guard) == 0 {
-				return nil, false
-			}
-		case s.callsHook(guard.Term):
-			withHooks = append(withHooks, guard)
-		default:
-			guards = append(guards, guard)
-		}
-	}
-	return append(guards, withHooks...), true
-}
-
-func (s *Site) callsHook(t *term.Term) bool {
-	return t.Op == term.OpVar && s.Scope.Expansion.Inputs[t.Value].Call != nil || slices.ContainsFunc(t.Args, s.callsHook)
-}
-
 // IsRuledOutByAccess reports whether a guard of e is false at every root whose memory
 // access has the type and the address space of this one's.
 func (s *Site) IsRuledOutByAccess(e *dsl.Expansion, root *mir.Instr) bool {
@@ -129,22 +106,9 @@ func (s *Site) IsRuledOutByAccess(e *dsl.Expansion, root *mir.Instr) bool {
 		if t.Op == term.OpAnd {
 			return slices.ContainsFunc(t.Args, isFalse)
 		}
-		return s.needsOnly(target.ReadsAccessType, t) && t.Eval(s.variable) == 0
+		return needsOnly(e, target.ReadsAccessType, t) && t.Eval(s.variable) == 0
 	}
 	return slices.ContainsFunc(e.Guards, func(guard dsl.Expr) bool { return isFalse(guard.Term) })
-}
-
-// needsOnly reports whether t depends on nothing but the processor and that scope.
-func (s *Site) needsOnly(scope target.Scope, t *term.Term) bool {
-	if t == nil {
-		return true
-	}
-	if t.Op != term.OpVar {
-		return !slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return !s.needsOnly(scope, arg) })
-	}
-	call := s.Scope.Expansion.Inputs[t.Value].Call
-	return call != nil && (call.Hook.Reads == target.ReadsProcessor || call.Hook.Reads == scope) &&
-		!slices.ContainsFunc(call.Args, func(arg dsl.CallArg) bool { return !s.needsOnly(scope, arg.Number.Term) })
 }
 
 // values are the replacement.Values of real code: operands, each with the place where it is read.

@@ -75,18 +75,18 @@ func isSilent(in *mir.Instr) bool {
 // isCounted reports whether in goes on after it has issued, until a wait.
 func isCounted(in *mir.Instr) bool { return isIn(in, isa.Memory|isa.EXP|isa.LDSDIR) }
 
-func isWait(in *mir.Instr) bool {
+func (p *processor) isWait(in *mir.Instr) bool {
 	d := isa.Describe(in.Op)
-	return d == nil || kindOf(in) == waiting || d.In(isa.VINTERP|isa.LDSDIR) || d.Is(mir.Call) || in.IsInlineAsm()
+	return d == nil || p.kindOf(in) == waiting || d.In(isa.VINTERP|isa.LDSDIR) || d.Is(mir.Call) || in.IsInlineAsm()
 }
 
 // checkWaits keeps the waits right that are there. Each covers the registers that the old
 // code touched where it touched them, and counts the old accesses.
 func (e *edit) checkWaits() *target.Hazard {
-	if wait := e.findSurvivor(e.Position, isWait); wait != nil {
+	if wait := e.findSurvivor(e.Position, e.isWait); wait != nil {
 		return hazard("the replacement would move above the wait in", wait)
 	}
-	if i := slices.IndexFunc(e.changed, isWait); i >= 0 {
+	if i := slices.IndexFunc(e.changed, e.isWait); i >= 0 {
 		return hazard("a wait would change with", e.changed[i])
 	}
 	if in := e.findNewWriter(); in != nil {

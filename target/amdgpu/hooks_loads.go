@@ -1,11 +1,8 @@
 package amdgpu
 
 import (
-	"iter"
-
 	"rwc/mir"
 	"rwc/target"
-	"rwc/target/amdgpu/isa"
 )
 
 // loadHooks say what memory lies around a load, and what else is loaded from there.
@@ -21,23 +18,19 @@ func loadHooks() []*target.Hook {
 		{
 			Name: "loads_ahead", Doc: "How many scalar loads lie within those bytes from base, of the root and those that it dominates.",
 			Params: span, Result: target.Int,
-			Ask: func(s target.Site, a []target.Arg) (count uint64) {
-				for in := range loadsWithin(s, a) {
-					count += target.Answer(dominates(s.Function(), s.Root(), in))
-				}
-				return count
+			Ask: func(s target.Site, a []target.Arg) uint64 {
+				f, root := s.Function(), s.Root()
+				return countLoadsWithin(s, a, func(in *mir.Instr, _ int) bool { return dominates(f, root, in) })
 			},
 		},
 		{
 			Name: "is_loaded", Doc: "Whether one scalar load that dominates the root reads just those bytes from base.",
 			Params: span, Result: target.Bool,
 			Ask: func(s target.Site, a []target.Arg) uint64 {
-				for in, load := range loadsWithin(s, a) {
-					if load.Bytes == int(a[2].Number) && in != s.Root() && dominates(s.Function(), in, s.Root()) {
-						return 1
-					}
-				}
-				return 0
+				f, root := s.Function(), s.Root()
+				return min(1, countLoadsWithin(s, a, func(in *mir.Instr, bytes int) bool {
+					return bytes == int(a[2].Number) && in != root && dominates(f, in, root)
+				}))
 			},
 		},
 	}
@@ -72,21 +65,17 @@ func constantBytes(s target.Site, a []target.Arg) uint64 {
 // maxLoads bounds a look at the readers of a base.
 const maxLoads = 64
 
-// loadsWithin yields the scalar loads that lie within a base, an offset and a size.
-func loadsWithin(s target.Site, a []target.Arg) iter.Seq2[*mir.Instr, isa.ScalarLoad] {
-	f, base, first, bytes := s.Function(), a[0].Operand, int(a[1].Number), int(a[2].Number)
-	return func(yield func(*mir.Instr, isa.ScalarLoad) bool) {
-		if !base.IsVirtual() || base.Sub != 0 || f.NumUses(base.Reg) > maxLoads {
-			return
-		}
-		gpu := Subtarget(s.Processor())
-		for in := range f.Users(base.Reg) {
-			load, ok := gpu.ScalarLoadOf(in)
-			if ok && load.Offset >= first && load.Offset+load.Bytes <= first+bytes && !yield(in, load) {
-				return
-			}
-		}
+// countLoadsWithin counts the wanted ones among the scalar loads that lie within a base, an offset and a size.
+func countLoadsWithin(s target.Site, a []target.Arg, wanted func(in *mir.Instr, bytes int) bool) (count uint64) {
+	f, gpu, base, first, bytes := s.Function(), Subtarget(s.Processor()), a[0].Operand, int(a[1].Number), int(a[2].Number)
+	if !base.IsVirtual() || base.Sub != 0 || f.NumUses(base.Reg) > maxLoads {
+		return 0
 	}
+	for in := range f.Users(base.Reg) {
+		load, ok := gpu.ScalarLoadOf(in)
+		count += target.Answer(ok && load.Offset >= first && load.Offset+load.Bytes <= first+bytes && wanted(in, load.Bytes))
+	}
+	return count
 }
 
 // dominates holds of an instruction and itself too.

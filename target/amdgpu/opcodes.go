@@ -14,6 +14,7 @@ import (
 type opcode struct {
 	*isa.Instr
 	exists, isMove bool
+	kind           kind
 	// zeroFits has a bit for each field that may be zero, as most are.
 	zeroFits uint64
 	busLimit int
@@ -47,7 +48,7 @@ func (p *processor) study(d *isa.Instr) *opcode {
 		o.zeroFits |= target.Answer(!d.Operands[i].TakesReg && p.fieldHolds(d, i, 0)) << i
 	}
 	o.busLimit, o.commutes, o.dualIssues = p.busLimit(d), commutes(d), p.mayDualIssue(d)
-	o.isMove = isMove(d)
+	o.isMove, o.kind = isMove(d), classify(d)
 	o.mayNeedTiedMove = slices.ContainsFunc(d.Operands, func(o mir.OperandDesc) bool { return o.TiedTo >= 0 }) && !hasUntiedForm(d)
 	if o.plain = (target.Cost{Cycles: p.issueSlots(d), Instrs: 1, Bytes: d.Size}); d.In(isa.VALU) {
 		o.plain.VectorCycles = o.plain.Cycles

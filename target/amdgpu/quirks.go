@@ -3,7 +3,6 @@ package amdgpu
 import (
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"rwc/mir"
 	"rwc/target"
@@ -13,13 +12,12 @@ import (
 var _ target.Pipeline = (*processor)(nil)
 
 // kind is what an opcode or an intrinsic has to do with lane modes, waits and unlisted state.
-type kind uint32
+type kind uint8
 
 const (
-	unclassified kind = iota
-	ordinary
-	copying  // may write a shader's result
-	indexing // reaches the register at an offset of M0 from the one that it names
+	ordinary kind = iota
+	copying       // may write a shader's result
+	indexing      // reaches the register at an offset of M0 from the one that it names
 	stateful
 	redirecting
 	waiting
@@ -36,20 +34,11 @@ const (
 	intrinsicCall
 )
 
-// kinds remembers classify's answers, since every instruction of a function is asked about.
-var kinds [isa.NumOpcodes]atomic.Uint32
-
-func kindOf(in *mir.Instr) kind {
-	if in.Op >= isa.NumOpcodes {
+func (p *processor) kindOf(in *mir.Instr) kind {
+	if d := p.opcode(in.Op); d == nil {
 		return ordinary
-	}
-	k := kind(kinds[in.Op].Load())
-	if k == unclassified {
-		k = classify(isa.Describe(in.Op))
-		kinds[in.Op].Store(uint32(k))
-	}
-	if k != intrinsicCall {
-		return k
+	} else if d.kind != intrinsicCall {
+		return d.kind
 	}
 	if i := slices.IndexFunc(in.Operands, func(o mir.Operand) bool { return o.Kind == mir.IntrinsicKind }); i >= 0 {
 		return classifyIntrinsic(strings.TrimPrefix(in.Operands[i].Text(), "llvm.amdgcn."))
@@ -118,7 +107,7 @@ func classifyIntrinsic(name string) kind {
 }
 
 func (p *processor) Quirks(f *mir.Function, in *mir.Instr) target.Quirks {
-	switch k := kindOf(in); k {
+	switch k := p.kindOf(in); k {
 	case indexing:
 		// llc lists the whole vector in an implicit operand more.
 		if d := isa.Describe(in.Op); len(in.Operands) <= len(d.Slots)+len(d.ImplicitDefs)+len(d.ImplicitUses) {
@@ -153,7 +142,7 @@ func (p *processor) Quirks(f *mir.Function, in *mir.Instr) target.Quirks {
 
 func (p *processor) LaneDemand(f *mir.Function, in *mir.Instr, i int) (needs, stops target.LaneModes) {
 	const strict = target.StrictWholeQuad | target.StrictWholeWave
-	switch k := kindOf(in); {
+	switch k := p.kindOf(in); {
 	case k == waveMarker:
 		return target.StrictWholeWave, 0
 	case k == strictQuadMarker, k == exporting && p.blendsTwoSources(in):

@@ -52,7 +52,10 @@ func Suited(e *dsl.Expansion, processors []target.Processor) []target.Processor 
 func Random(e *dsl.Expansion, p target.Processor, style Style, random *rand.Rand) *Instance {
 	variants := matcher.Variants(p, e)
 	commuted := *e
-	commuted.Pattern = variants[random.IntN(len(variants))].Pattern
+	commuted.Pattern = nil
+	for _, line := range variants[random.IntN(len(variants))].Pattern {
+		commuted.Pattern = append(commuted.Pattern, *line)
+	}
 	const maxAssignments = 8
 	tried := 0
 	for s := range typing.Shuffled(&commuted, p, random) {

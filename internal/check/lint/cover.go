@@ -87,7 +87,7 @@ func (c *cover) instruction(general, special int) bool {
 		return known >= 0 && known == special
 	}
 	c.over[general] = special
-	g, s := &c.general.Pattern[general], &c.special.Pattern[special]
+	g, s := c.general.Pattern[general], &c.special.Pattern[special]
 	if !mayCover(g, s) {
 		return false
 	}

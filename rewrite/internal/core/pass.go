@@ -2,10 +2,8 @@ package core
 
 import (
 	"slices"
-	"sync"
 
 	"rwc/dsl"
-	"rwc/internal/flow"
 	"rwc/internal/policy"
 	"rwc/internal/site"
 	"rwc/matcher"
@@ -34,25 +32,22 @@ type Program struct {
 	Tables []dsl.Table
 }
 
+// Rules are those of one pass, for any processor.
+type Rules struct {
+	Entries []*dsl.Entry
+	Tree    *matcher.Tree
+}
+
 // Compile makes the program of the pass with that name.
-func Compile(name dsl.Pass, pass *Pass, rules []*dsl.Entry, p target.Processor) *Program {
-	var mutex sync.Mutex
-	nowhere := site.New(&flow.Flow{Processor: p})
-	specialize := func(e *dsl.Expansion) ([]dsl.Expr, bool) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		return nowhere.Specialize(e)
-	}
-	program := &Program{Name: name, Policy: &pass.Policy, Tree: matcher.Compile(p, rules, specialize)}
-	for _, entry := range rules {
+func Compile(name dsl.Pass, pass *Pass, rules Rules, p target.Processor) *Program {
+	specializer := site.SpecializerFor(p)
+	program := &Program{Name: name, Policy: &pass.Policy, Tree: rules.Tree.For(specializer)}
+	for _, entry := range rules.Entries {
 		if !entry.IsTable {
 			continue
 		}
 		table := *entry.Rule().Table
-		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool {
-			_, suits := specialize(&row.Expansion)
-			return !suits
-		})
+		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool { return !specializer.Suits(&row.Expansion) })
 		program.Tables = append(program.Tables, table)
 	}
 	if pass.NewDriver != nil {

@@ -91,7 +91,7 @@ func (m *Model) isTwin(in, added *mir.Instr) bool {
 	if len(added.Mem) > 0 && !(in.IsPlainAccess() && in.IsInvariantAccess()) {
 		return false
 	}
-	if in.Flags != added.Flags || len(in.Operands) != len(added.Operands) || slices.Contains(m.Replaced, in) ||
+	if in.Flags != added.Flags || !slices.EqualFunc(in.Operands, added.Operands, mayAgree) || slices.Contains(m.Replaced, in) ||
 		!in.Operands[0].IsVirtual() || m.BankOf(in.Operands[0]) != m.BankOf(added.Operands[0]) ||
 		m.Bits(in.Operands[0]) != m.Bits(added.Operands[0]) {
 		return false
@@ -110,6 +110,9 @@ func (m *Model) isTwin(in, added *mir.Instr) bool {
 	}
 	return true
 }
+
+// mayAgree is the quick part of isTwin.
+func mayAgree(o, wanted mir.Operand) bool { return o == wanted || wanted.IsReg() }
 
 // reused is what the operand o copies, if that is a temporary which a new instruction copies whole.
 func (m *Model) reused(o mir.Operand) mir.Operand {

@@ -21,6 +21,9 @@ type table map[string]definition
 
 var definitions = sync.OnceValue(newTable)
 
+// Prepare fills the table of meanings now, instead of when one is first asked for.
+func Prepare() { definitions() }
+
 func newTable() table {
 	t := make(table, 2048)
 	t.integers()
