@@ -112,7 +112,7 @@ func (w *Workspace) operate(n *node, lanes uint64, a, b, c *Wave) *Wave {
 }
 
 func (t *Term) inEachLane(result, a, b, c []uint64, lanes uint64) {
-	at := func(values []uint64, lane int) uint64 { return values[lane&(len(values)-1)] }
+	_, _, _ = a[0], b[0], c[0] // which spares the loops their bounds checks
 	// The commonest operations take less time than a call does.
 	switch mask := Mask(t.Bits); t.Op {
 	case OpAnd:
@@ -122,6 +122,10 @@ func (t *Term) inEachLane(result, a, b, c []uint64, lanes uint64) {
 	case OpOr:
 		for i := range LanesIn(lanes) {
 			result[i] = at(a, i) | at(b, i)
+		}
+	case OpAdd:
+		for i := range LanesIn(lanes) {
+			result[i] = (at(a, i) + at(b, i)) & mask
 		}
 	case OpEq:
 		for i := range LanesIn(lanes) {

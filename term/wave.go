@@ -3,6 +3,7 @@ package term
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // Wave is a value in each lane of a wave. Its slices have one element when all
@@ -20,12 +21,7 @@ func Uniform(v uint64) *Wave { return &Wave{Lanes: []uint64{v}} }
 func (w *Wave) At(lane int) uint64 { return w.Lanes[lane&(len(w.Lanes)-1)] }
 
 // UndefinedAt is the undefined bits in one lane.
-func (w *Wave) UndefinedAt(lane int) uint64 {
-	if len(w.Undefined) == 0 {
-		return 0
-	}
-	return w.Undefined[lane&(len(w.Undefined)-1)]
-}
+func (w *Wave) UndefinedAt(lane int) uint64 { return at(w.Undefined, lane) }
 
 // Set puts v in every lane, with the given bits undefined.
 func (w *Wave) Set(v, undefined uint64) {
@@ -67,17 +63,33 @@ func (w *Wave) Merge(from *Wave, mask uint64, n int) {
 		w.Copy(from)
 		return
 	}
-	for len(w.Lanes) < n {
-		w.Lanes = append(w.Lanes, w.Lanes...)
-		w.Undefined = append(w.Undefined, w.Undefined...)
+	w.Lanes = merged(w.Lanes, from.Lanes, mask, n)
+	if len(w.Undefined)+len(from.Undefined) != 0 {
+		w.Undefined = merged(w.Undefined, from.Undefined, mask, n)
 	}
-	tracked := len(w.Undefined)+len(from.Undefined) != 0
-	for lane := range LanesIn(mask) {
-		w.Lanes[lane] = from.At(lane)
-		if tracked {
-			w.MarkUndefined(lane, from.UndefinedAt(lane))
+}
+
+// merged takes an empty slice for zeros.
+func merged(into, from []uint64, mask uint64, n int) []uint64 {
+	if len(into) < n {
+		same := at(into, 0)
+		into = slices.Grow(into[:0], n)[:n]
+		for lane := range into {
+			into[lane] = same
 		}
 	}
+	for lane := range LanesIn(mask) {
+		into[lane] = at(from, lane)
+	}
+	return into
+}
+
+// at is the value in one lane, or zero if there are none.
+func at(values []uint64, lane int) uint64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return values[lane&(len(values)-1)]
 }
 
 // is reports whether w is plainly v, and defined, in all lanes.

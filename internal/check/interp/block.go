@@ -140,9 +140,6 @@ func (m *Machine) compileCopy(phi *mir.Instr, source mir.Operand, temporary int)
 	v, ok := b.temporaries[phi]
 	if !ok {
 		v = view{cells: m.registers.allocate(result.Reg), bits: m.registers.width(result.Reg)}
-		for _, c := range v.cells {
-			c.reset(&m.garbage)
-		}
 		if b.temporaries == nil {
 			b.temporaries = map[*mir.Instr]view{}
 		}

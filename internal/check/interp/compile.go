@@ -19,8 +19,8 @@ type step struct {
 	addresses, program *term.Program
 	loads, stores      []access
 	writes             []*cell
-	// physical are the cells that must hold their first content before the step.
-	physical []*cell
+	// reads are the cells that must have a content before the step.
+	reads []*cell
 	// staged says that a result is read from a cell that the step writes.
 	staged, setsExec bool
 	// unread are the written cells that nothing reads again.
@@ -48,7 +48,6 @@ func (m *Machine) compile(in *mir.Instr, meaning *target.Meaning, views map[int]
 	s := &step{in: in, meaning: meaning, isCall: desc == nil || desc.Is(mir.Call) || in.IsInlineAsm()}
 	s.isGeneric = desc != nil && desc.Is(mir.Generic)
 	c := &compiler{Machine: m, step: s, views: views}
-	known := len(m.registers.all)
 	substitute := c.substitution()
 
 	var addresses, results []*term.Term
@@ -77,9 +76,6 @@ func (m *Machine) compile(in *mir.Instr, meaning *target.Meaning, views map[int]
 	for _, w := range s.writes {
 		s.staged = s.staged || slices.Contains(s.program.Results[:len(s.writes)], &w.Wave)
 		s.setsExec = s.setsExec || slices.Contains(m.registers.exec, w)
-	}
-	for _, fresh := range m.registers.all[known:] {
-		fresh.reset(&m.garbage)
 	}
 	return s
 }
@@ -162,8 +158,8 @@ func (c *compiler) variable(w *term.Wave, bits int) *term.Term {
 }
 
 func (c *compiler) cellValue(from *cell) *term.Term {
-	if from.physical && !slices.Contains(c.step.physical, from) {
-		c.step.physical = append(c.step.physical, from)
+	if !slices.Contains(c.step.reads, from) {
+		c.step.reads = append(c.step.reads, from)
 	}
 	return c.variable(&from.Wave, from.bits)
 }

@@ -24,7 +24,7 @@ func (m *Machine) productCells(in *mir.Instr) [][3]*cell {
 			for i := range cells {
 				cells[i] = &cell{bits: product.Value.Bits, perLane: perLane}
 			}
-			m.products[in], m.registers.all = append(m.products[in], cells), append(m.registers.all, cells[:]...)
+			m.products[in] = append(m.products[in], cells)
 		}
 	}
 	return m.products[in]

@@ -97,7 +97,7 @@ type Machine struct {
 // New prepares to run f on p. Instructions are compiled when first reached.
 func New(f *mir.Function, p target.Processor, options Options) *Machine {
 	m := &Machine{f: f, processor: p, options: options, lanes: p.Lanes(), workspace: term.NewWorkspace(p.Lanes())}
-	m.addressSpace, m.modeChange.bits = term.NewWorkspace(m.lanes), wordBits
+	m.addressSpace, m.modeChange = term.NewWorkspace(m.lanes), cell{bits: wordBits, loaded: true}
 	if options.Meanings == nil {
 		m.options.Meanings = map[*mir.Instr]*target.Meaning{}
 	}
@@ -152,9 +152,7 @@ func (m *Machine) reset(inputs Inputs) {
 	} else {
 		m.garbage.Set(uint64(inputs.Garbage()), 0)
 	}
-	for _, c := range m.registers.all {
-		c.reset(&m.garbage)
-	}
+	m.registers.reset()
 	m.setExec(inputs.Exec() & term.Mask(m.lanes))
 }
 
@@ -162,7 +160,7 @@ func (m *Machine) setExec(mask uint64) {
 	m.Exec = mask
 	for i, c := range m.registers.exec {
 		c.Set(mask>>(wordBits*i)&term.Mask(wordBits), 0)
-		c.loaded = true
+		m.registers.use(c)
 	}
 }
 

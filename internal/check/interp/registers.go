@@ -15,19 +15,13 @@ type cell struct {
 	term.Wave
 	bits    int
 	perLane bool
-	// physical cells have an index in the register file, and start out as Inputs says.
-	physical, loaded bool
-	index            int
+	// physical cells have an index in the register file, and start out as Inputs says. The others start as garbage.
+	physical bool
+	index    int
+	// loaded says that the cell has its content for this run.
+	loaded bool
 	// leftBy is the instruction whose unread result the cell holds, if there is one.
 	leftBy *mir.Instr
-}
-
-func (c *cell) reset(garbage *term.Wave) {
-	c.loaded, c.leftBy = false, nil
-	if !c.physical {
-		mask := term.Mask(c.bits)
-		c.Set(garbage.At(0)&mask, garbage.UndefinedAt(0)&mask)
-	}
 }
 
 // registers hands out cells as instructions come to need them.
@@ -36,15 +30,30 @@ type registers struct {
 	processor target.Processor
 	virtual   [][]*cell
 	byIndex   map[int]*cell
-	// all is every cell, and physical those of the register file in the order of first need.
-	all, physical, exec []*cell
-	waveWide            map[mir.Reg]bool
+	// physical are the cells of the register file, in the order of first need, and loaded those that this run has used.
+	physical, exec, loaded []*cell
+	waveWide               map[mir.Reg]bool
 }
 
 func newRegisters(f *mir.Function, p target.Processor, meaning func(*mir.Instr) *target.Meaning) registers {
 	r := registers{f: f, processor: p, virtual: make([][]*cell, len(f.Regs)), byIndex: map[int]*cell{}, waveWide: waveWideRegisters(f, p, meaning)}
 	r.exec = r.of(p.Exec(), 0).cells
 	return r
+}
+
+// use marks a cell as loaded.
+func (r *registers) use(c *cell) {
+	if !c.loaded {
+		c.loaded, r.loaded = true, append(r.loaded, c)
+	}
+}
+
+// reset takes time only for the cells that the last run used, which in a large function are few.
+func (r *registers) reset() {
+	for _, c := range r.loaded {
+		c.loaded, c.leftBy = false, nil
+	}
+	r.loaded = r.loaded[:0]
 }
 
 // view is the bits of a register or a subregister: those from low upward in cells.
@@ -86,7 +95,6 @@ func (r *registers) allocate(reg mir.Reg) (cells []*cell) {
 	for bits := r.width(reg); bits > 0; bits -= wordBits {
 		cells = append(cells, &cell{bits: min(bits, wordBits), perLane: perLane})
 	}
-	r.all = append(r.all, cells...)
 	return cells
 }
 
@@ -100,7 +108,7 @@ func (r *registers) inFile(reg mir.Reg) view {
 			if reg == r.processor.Condition() {
 				c.bits = 1
 			}
-			r.byIndex[index], r.all, r.physical = c, append(r.all, c), append(r.physical, c)
+			r.byIndex[index], r.physical = c, append(r.physical, c)
 		}
 		v.cells = append(v.cells, c)
 	}

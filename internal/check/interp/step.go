@@ -27,7 +27,7 @@ func (m *Machine) run(s *step) (jumps, defined bool) {
 }
 
 func (m *Machine) perform(s *step) (jumps, defined bool) {
-	for _, c := range s.physical {
+	for _, c := range s.reads {
 		m.load(c)
 	}
 	if s.readsHistory {
@@ -133,23 +133,31 @@ func (m *Machine) writeResults(s *step, lanes uint64) {
 			m.load(c)
 			c.Merge(value, lanes, m.lanes)
 		}
-		c.loaded, c.leftBy = true, nil
+		m.registers.use(c)
+		c.leftBy = nil
 	}
 	for _, c := range s.unread {
+		m.load(c)
 		c.leftBy = s.in
 	}
 }
 
-// load gives a physical cell its first content, unless it has some.
+// load gives a cell its first content, unless it has some.
 func (m *Machine) load(c *cell) {
-	if c.loaded || !c.physical {
+	if !c.loaded {
+		m.loadFirst(c)
+	}
+}
+
+func (m *Machine) loadFirst(c *cell) {
+	if m.registers.use(c); !c.physical {
+		c.Set(m.garbage.At(0)&term.Mask(c.bits), m.garbage.UndefinedAt(0)&term.Mask(c.bits))
 		return
 	}
 	n := 1
 	if c.perLane {
 		n = m.lanes
 	}
-	c.loaded = true
 	m.inputs.Register(c.index, c.Reserve(n))
 	for i := range c.Lanes {
 		c.Lanes[i] &= term.Mask(c.bits)
