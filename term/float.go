@@ -71,6 +71,9 @@ func IsSignalling(a *Term) *Term { return And(IsNaN(a), Not(Bit(a, FractionBits(
 // IsInf reports whether a is either infinity.
 func IsInf(a *Term) *Term { return Eq(FAbs(a), a.Like(infinity(a.Bits))) }
 
+// IsFinite reports whether a is neither a NaN nor an infinity.
+func IsFinite(a *Term) *Term { return ULt(FAbs(a), a.Like(infinity(a.Bits))) }
+
 // IsFZero reports whether a is either zero.
 func IsFZero(a *Term) *Term { return Eq(FAbs(a), a.Like(0)) }
 

@@ -173,7 +173,23 @@ func (c *compiler) withGarbage(value, mask *term.Term) *term.Term {
 	if mask == nil {
 		return value
 	}
+	if keeps := keepsAll(mask); keeps != nil {
+		return term.Ite(keeps, value, c.undefined(value.Bits))
+	}
 	return term.Or(term.And(value, term.Not(mask)), term.And(mask, c.undefined(value.Bits)))
+}
+
+// keepsAll gives the condition for an empty mask, if it has all bits or none, as poison does. Otherwise it gives nil.
+func keepsAll(mask *term.Term) *term.Term {
+	switch {
+	case mask.Op == term.OpSExt && mask.Args[0].Bits == 1:
+		return term.Not(mask.Args[0])
+	case mask.Op == term.OpOr:
+		if a, b := keepsAll(mask.Args[0]), keepsAll(mask.Args[1]); a != nil && b != nil {
+			return term.Ite(a, b, term.Bool(false))
+		}
+	}
+	return nil
 }
 
 func (c *compiler) view(place target.Place) view {

@@ -48,11 +48,13 @@ func (b *builder) floatIn(v value) value {
 
 // excludeSpecials holds the instruction to its nnan and ninf flags.
 func (b *builder) excludeSpecials(v value) {
-	if b.in.Flags&mir.NoNaNs != 0 {
+	switch b.in.Flags & (mir.NoNaNs | mir.NoInfs) {
+	case mir.NoNaNs:
 		b.require(term.Not(term.IsNaN(v)))
-	}
-	if b.in.Flags&mir.NoInfs != 0 {
+	case mir.NoInfs:
 		b.require(term.Not(term.IsInf(v)))
+	case mir.NoNaNs | mir.NoInfs:
+		b.require(term.IsFinite(v))
 	}
 }
 
