@@ -120,12 +120,22 @@ func BenchmarkCommands(b *testing.B) {
 		{"fuzz/small", fixed("fuzz", oneFile)},
 		{"fuzz/large", fixed("fuzz", allRules)},
 		{"prove/small", fixed("prove", oneFile)},
-		{"prove/large", fixed("prove", "../rules/peephole", "../rules/combine")},
+		{"prove/large", fixed("prove", allRules)},
 		{"equiv/small", fixed("equiv", gpu, *smallFile, *smallFile)},
 		{"equiv/large", func(b *testing.B) []string {
 			run(b, rwcCommand(b, "apply", large(b), "-o", work("rewritten.mir")))
 			return []string{"equiv", large(b), work("rewritten.mir")}
 		}},
+		{"validate/small", fixed("apply", "-validate", gpu, *smallFile, "-o", work(outputName))},
+		{"validate/large", func(b *testing.B) []string { return []string{"apply", "-validate", large(b), "-o", work(outputName)} }},
+		{"explain/small", fixed("explain", gpu, "scaled_index", *smallFile)},
+		{"explain/large", func(b *testing.B) []string { return []string{"explain", "scaled_index", large(b)} }},
+		{"coverage/small", fixed("coverage", gpu, *smallFile)},
+		{"coverage/large", func(b *testing.B) []string { return []string{"coverage", large(b)} }},
+		{"tree/small", fixed("tree", oneFile)},
+		{"tree/large", fixed("tree")},
+		{"lit/small", fixed("lit", gpu, "select_by_bit")},
+		{"lit/large", fixed("lit", "-mcpu=gfx942", "pack_multiply_add")},
 		{"report/small", fixed("report", gpu, *smallFile, "-o", work(outputName))},
 		{"report/large", func(b *testing.B) []string { return []string{"report", large(b), "-o", work(outputName)} }},
 	} {
@@ -136,6 +146,8 @@ func BenchmarkCommands(b *testing.B) {
 			b.ReportMetric(best.mib, "MiB")
 		})
 	}
+	b.Run("lsp/small", func(b *testing.B) { timeLanguageServer(b, oneFile) })
+	b.Run("lsp/large", func(b *testing.B) { timeLanguageServer(b, "../rules/combine/uniform.rules") })
 }
 
 // BenchmarkPassAlone leaves out reading and printing, and uses one core. It comes
