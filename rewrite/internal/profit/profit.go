@@ -35,6 +35,8 @@ type Model struct {
 	// Scratch space.
 	before, after target.Code
 	neighbours    []*mir.Instr
+	// wanted are the operands that a twin must have.
+	wanted []mir.Operand
 }
 
 // Start is for a new function.

@@ -56,6 +56,15 @@ func (m *Model) flagLasts(twin *mir.Instr, d int) bool {
 
 // findTwin looks in the block where added goes and, for a scalar, in those that dominate it.
 func (m *Model) findTwin(added *mir.Instr) *mir.Instr {
+	m.wanted = m.wanted[:0]
+	for _, o := range added.Operands {
+		if !o.IsDef() {
+			if o = m.reused(o); m.IsTemp(o) {
+				return nil // no old instruction reads a new value
+			}
+		}
+		m.wanted = append(m.wanted, o)
+	}
 	isVector, distance := m.DependsOnLanes(added), scalarReuseDistance
 	if isVector && !m.isConstant(added) {
 		distance = vectorReuseDistance
@@ -91,17 +100,16 @@ func (m *Model) isTwin(in, added *mir.Instr) bool {
 	if len(added.Mem) > 0 && !(in.IsPlainAccess() && in.IsInvariantAccess()) {
 		return false
 	}
-	if in.Flags != added.Flags || !slices.EqualFunc(in.Operands, added.Operands, mayAgree) || slices.Contains(m.Replaced, in) ||
+	if in.Flags != added.Flags || !slices.EqualFunc(in.Operands, m.wanted, mayAgree) || slices.Contains(m.Replaced, in) ||
 		!in.Operands[0].IsVirtual() || m.BankOf(in.Operands[0]) != m.BankOf(added.Operands[0]) ||
 		m.Bits(in.Operands[0]) != m.Bits(added.Operands[0]) {
 		return false
 	}
 	for i, o := range in.Operands {
-		wanted := m.reused(added.Operands[i])
-		switch {
+		switch wanted := m.wanted[i]; {
 		case o.IsDef():
 		case o.IsReg() && wanted.IsReg():
-			if m.IsTemp(wanted) || !m.Same(flow.ValueOf(in, i), flow.Value{Operand: wanted, At: m.Position}, m.Position) {
+			if !m.Same(flow.ValueOf(in, i), flow.Value{Operand: wanted, At: m.Position}, m.Position) {
 				return false
 			}
 		case o != wanted:
