@@ -40,16 +40,17 @@ func (fl *Flow) Feeds(def *mir.Instr, v Value) bool {
 // AccessBetween finds an instruction, other than those excepted, that has one of
 // the accesses to place, from `from` up to but not including `to`.
 func (fl *Flow) AccessBetween(place mir.Operand, accesses Access, from, to *mir.Instr, except []*mir.Instr) *mir.Instr {
-	for {
+	for from != to {
 		in, access := fl.NextAccess(place, from)
 		if in == nil || !in.Before(to) {
-			return nil
+			break
 		}
 		if access&accesses != 0 && !slices.Contains(except, in) {
 			return in
 		}
 		from = in.Next
 	}
+	return nil
 }
 
 // ClearInBundle takes a flag off place in an instruction, and in its bundle's header.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rwc/dsl"
-	"rwc/internal/flow"
 	"rwc/internal/refusal"
 	"rwc/internal/site"
 	"rwc/matcher"
@@ -22,8 +21,9 @@ type draft struct {
 	instrs       []draftInstr
 	temps        []mir.RegInfo
 	redeclared   []redeclaration
-	reads        []draftRead
-	outputs      []draftOutput
+	reads        []edit.Read
+	readAt       []int
+	outputs      []edit.Output
 	neededRepair bool
 	// function, unless zero, is the only one in which the draft holds, since a hook may have read the header.
 	function int
@@ -40,13 +40,6 @@ type redeclaration struct {
 	reg  int
 	info mir.RegInfo
 }
-
-type draftRead struct {
-	operand      mir.Operand
-	line, reader int
-}
-
-type draftOutput struct{ result, temp mir.Operand }
 
 type draftKey struct {
 	expansion *dsl.Expansion
@@ -127,10 +120,12 @@ func (b *Builder) makeDraft() *draft {
 	}
 	for _, r := range b.Reads {
 		line := slices.Index(b.Matched, r.At)
-		d.reads, fits = append(d.reads, draftRead{abstract(r.Operand), line, r.Reader}), fits && line >= 0
+		r.Operand, r.At = abstract(r.Operand), nil
+		d.reads, d.readAt, fits = append(d.reads, r), append(d.readAt, line), fits && line >= 0
 	}
 	for _, out := range b.Outputs {
-		d.outputs = append(d.outputs, draftOutput{abstract(out.Result), abstract(mir.Use(out.Temp))})
+		out.Def, out.Result, out.Temp = nil, abstract(out.Result), abstract(mir.Use(out.Temp)).Reg
+		d.outputs = append(d.outputs, out)
 	}
 	if !fits {
 		return nil
@@ -149,19 +144,23 @@ func (b *Builder) copyDraft(d *draft) {
 		drafted := &d.instrs[i]
 		in := b.Func.NewInstr(drafted.op, drafted.operands...)
 		for j := range in.Operands {
-			if o := &in.Operands[j]; o.Reg.IsVirtual() || o.Kind == mir.BlockKind {
-				*o = b.actual(*o)
+			o := &in.Operands[j]
+			if o.Reg = b.actual(o.Reg); o.Kind == mir.BlockKind {
+				o.Imm = b.shape.blocks[o.Imm]
 			}
 		}
 		if in.Flags, b.Added = drafted.flags, append(b.Added, in); drafted.keepFlags {
 			b.KeepFlags = append(b.KeepFlags, in)
 		}
 	}
-	for _, r := range d.reads {
-		b.Reads = append(b.Reads, edit.Read{Value: flow.Value{Operand: b.actual(r.operand), At: b.Matched[r.line]}, Reader: r.reader})
+	b.Reads, b.Outputs = append(b.Reads, d.reads...), append(b.Outputs, d.outputs...)
+	for i := range b.Reads {
+		r := &b.Reads[i]
+		r.Reg, r.At = b.actual(r.Reg), b.Matched[d.readAt[i]]
 	}
-	for _, out := range d.outputs {
-		b.Outputs = append(b.Outputs, edit.Output{Def: b.Root, Result: b.actual(out.result), Temp: b.actual(out.temp).Reg})
+	for i := range b.Outputs {
+		out := &b.Outputs[i]
+		out.Def, out.Result.Reg, out.Temp = b.Root, b.actual(out.Result.Reg), b.actual(out.Temp)
 	}
 	b.NeededRepair = d.neededRepair
 }

@@ -88,16 +88,12 @@ func (b *Builder) abstract(o mir.Operand) (_ mir.Operand, ok bool) {
 	return o, n >= 0
 }
 
-// actual undoes abstract, for the match at hand.
-func (b *Builder) actual(o mir.Operand) mir.Operand {
-	if o.Reg.IsVirtual() {
-		if temp := o.Reg.Index() - len(b.shape.regs); temp >= 0 {
-			o.Reg = mir.Virtual(b.FirstTemp + temp)
-		} else {
-			o.Reg = b.shape.regs[o.Reg.Index()]
-		}
-	} else if o.Kind == mir.BlockKind {
-		o.Imm = b.shape.blocks[o.Imm]
+// actual undoes abstract for a register, in the match at hand.
+func (b *Builder) actual(r mir.Reg) mir.Reg {
+	if !r.IsVirtual() {
+		return r
+	} else if temp := r.Index() - len(b.shape.regs); temp >= 0 {
+		return mir.Virtual(b.FirstTemp + temp)
 	}
-	return o
+	return b.shape.regs[r.Index()]
 }

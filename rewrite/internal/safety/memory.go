@@ -14,6 +14,9 @@ const maxMove = 256
 // checkOrder: memory accesses and side effects keep their order, and the matched
 // ones and the new ones all find memory in one state.
 func (c *Checker) checkOrder() *refusal.Refusal {
+	if len(c.Matched) == 1 && c.Position == c.Root {
+		return nil
+	}
 	if c.Allocated() {
 		// Waits are in place by now, and they order plain register accesses too.
 		if refused := c.checkNoneBetween(c.Position, c.Root, mir.SideEffects|mir.Call); refused != nil {
