@@ -63,8 +63,7 @@ func fuzzRules(ctx context.Context, c *cli.Command) error {
 	if options.Lowering, err = loaded.LoweringFor(rules); err != nil {
 		return err
 	}
-	// Fuzzing makes gigabytes of short-lived terms, and more ballast spaces the collections out.
-	defer runtime.KeepAlive(make([]byte, 96<<20))
+	defer runtime.KeepAlive(checkerBallast())
 	progress := newProgress("fuzzing")
 	options.Progress = progress.show
 	results, err := fuzz.Rules(ctx, amdgpu.Target, rules, options)

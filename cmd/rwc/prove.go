@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -40,6 +41,7 @@ func proveRules(ctx context.Context, c *cli.Command) error {
 	if options.Processors, err = namedProcessors(c); err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(checkerBallast())
 	progress := newProgress("proving")
 	options.Progress = progress.show
 	results, err := prove.Rules(ctx, amdgpu.Target, rules, options)

@@ -108,3 +108,6 @@ func verdictTable(results []check.Result) string {
 	}
 	return out.String() + strings.Join(totals, ", ") + "\n"
 }
+
+// checkerBallast spaces out the collections of a checker, which makes gigabytes of short-lived terms.
+func checkerBallast() []byte { return make([]byte, 192<<20) }
