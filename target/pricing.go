@@ -64,6 +64,8 @@ func BlockWeight(f *mir.Function, b *mir.Block) int {
 type Code struct {
 	Func *mir.Function
 	Edit
+	// Hoisted are those of Added that run before the position's loop.
+	Hoisted []*mir.Instr
 }
 
 // Def returns the instruction that defines r, or nil.

@@ -63,6 +63,9 @@ func (p *processor) tiedMoves(code *target.Code, d *isa.Instr, in *mir.Instr) (c
 
 // outlives reports whether the value that def gives to source is needed after reader, or in the next turn of a loop.
 func (p *processor) outlives(code *target.Code, source mir.Operand, def, reader *mir.Instr) bool {
+	if slices.Contains(code.Hoisted, def) && !slices.Contains(code.Hoisted, reader) {
+		return true
+	}
 	return !code.Precedes(def, reader) && def.Block != nil && !slices.Contains(code.Added, def) || p.anyReader(code, source, 2, func(other *mir.Instr) bool {
 		return other != reader && !code.Precedes(other, reader)
 	})

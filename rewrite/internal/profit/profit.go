@@ -101,6 +101,11 @@ func (m *Model) price() (before, after target.Cost) {
 func (m *Model) addUpCosts() {
 	m.before = target.Code{Func: m.Func}
 	m.after = target.Code{Func: m.Func, Edit: target.Edit{Position: m.Position, Added: m.Added, Removed: m.Dead}}
+	for _, placed := range m.Elsewhere {
+		if m.weight(placed.Block) < m.weight(m.Position.Block) {
+			m.after.Hoisted = append(m.after.Hoisted, placed.Instr)
+		}
+	}
 	m.costBefore, m.costAfter, m.setUp = target.Cost{}, target.Cost{}, setUp{}
 	for _, in := range m.Dead {
 		m.costBefore = m.costBefore.Plus(m.pricing.Cost(m.Func, in).Plus(m.overhead(&m.before, in)).Repeated(m.weight(in.Block)))
