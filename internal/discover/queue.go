@@ -31,6 +31,9 @@ type queue struct {
 // effortOdds is roughly how much more time each effort takes for a rule that it finds.
 var effortOdds = [synth.Efforts]float64{1, 3, 50, 80}
 
+// floatOdds is the same for regrouping floats, which seldom keeps every bit.
+const floatOdds = 8
+
 func (q *queue) isEmpty() bool { return len(q.tasks) == 0 }
 
 func (q *queue) favour(shape uint64) { q.fruitful[shape] = true }
@@ -72,7 +75,9 @@ func (q *queue) fill(kernels []*kernel) {
 		q.seen[t.Key] = done
 		for t.effort = range synth.Efforts {
 			if done>>t.effort&1 == 0 && (t.effort == synth.OneInstr || synth.Worth(t.Price, t.HasInvariant, t.effort)) {
-				t.priority = worth / float64(t.Size*t.Size) / effortOdds[t.effort]
+				if t.priority = worth / float64(t.Size*t.Size) / effortOdds[t.effort]; t.HasFloats && t.effort > synth.OneInstr {
+					t.priority /= floatOdds
+				}
 				q.tasks = append(q.tasks, t)
 			}
 		}

@@ -24,6 +24,8 @@ type Find struct {
 	Size, Price int
 	// HasInvariant says that its loop does not change some input.
 	HasInvariant bool
+	// HasFloats says that it adds or multiplies floats.
+	HasFloats bool
 
 	catalog *form.Catalog
 	// nodes are one site, with the root first.
@@ -82,6 +84,7 @@ func (h *Harvester) Harvest(p target.Processor, f *mir.Function) (finds []*Find)
 			if find == nil {
 				find = &Find{Key: key, Shape: shape, Size: len(nodes), Price: b.Price(b.All()), catalog: g.catalog, nodes: nodes}
 				find.HasInvariant = slices.ContainsFunc(b.Inputs, func(input dag.Input) bool { return input.IsInvariant })
+				find.HasFloats = slices.ContainsFunc(nodes, func(n *node) bool { return n.form.Traits&form.FloatArithmetic != 0 })
 				byKey[key], finds = find, append(finds, find)
 			}
 			find.Share += float64(root.weight*find.Price) / float64(dag.SlotPrice*total)
