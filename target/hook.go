@@ -30,6 +30,8 @@ type Hook struct {
 	Excuses bool
 	// AsksMode says that the answer is about the switch of the function's mode that the first argument names.
 	AsksMode bool
+	// AsksLoop says that the answer is about the loop around the root, so that a test needs one.
+	AsksLoop bool
 	// OfConstant is the answer about a value computed from constants alone. It is
 	// no promise, so a proof does not rest on it, but a counterexample must agree with it.
 	OfConstant func(x *term.Term) *term.Term

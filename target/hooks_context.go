@@ -4,8 +4,10 @@ import "rwc/mir"
 
 // contextHooks ask about the loop around the root, and about what reads a value.
 func contextHooks() []*Hook {
+	invariant := Predicate("is_loop_invariant", "Whether the root is in a loop, and x is a constant or is computed outside the innermost one.", IsLoopInvariant)
+	invariant.AsksLoop = true
 	return []*Hook{
-		Predicate("is_loop_invariant", "Whether the root is in a loop, and x is a constant or is computed outside the innermost one.", IsLoopInvariant),
+		invariant,
 		{
 			Name: "unused_bits", Doc: "The bits of the root's result x that no reader depends on. The replacement need not get them right.",
 			Params: valueParam(), Result: Bits, Excuses: true,

@@ -58,13 +58,17 @@ func (b *builder) build() *Instance {
 			}
 		}
 	}
+	isLoop = isLoop || b.asksAboutLoop() && b.isSelected() && !b.oneIn(4)
 	idle := !isLoop && b.isSelected() && b.valueOf(vcgen.Value{b.vc.Active()}) == 0
 	if idle {
 		b.setExec(mir.Imm(0))
 	}
-	if isLoop {
+	switch {
+	case b.assignment.Expansion.Induction != nil:
 		b.writeLoop()
-	} else {
+	case isLoop:
+		b.writeInLoop()
+	default:
 		b.writeLines()
 	}
 	b.finish(idle)
