@@ -66,18 +66,32 @@ func (s *slot) read(variable *Wave, lanes uint64) *Wave {
 	return variable
 }
 
-// choose computes each arm of an Ite only in the lanes that may take it.
+// choose computes each arm of an Ite only in the lanes that need it.
 func (w *Workspace) choose(n *node, lanes uint64) *Wave {
 	cond := w.value(n.args[0], lanes)
 	holds, unsure := cond.ballot(lanes)
-	switch yes, no := holds|unsure, lanes&^holds|unsure; {
-	case no == 0:
-		return w.value(n.args[1], lanes)
-	case yes == 0:
-		return w.value(n.args[2], lanes)
-	default:
-		return w.operate(n, lanes, cond, w.value(n.args[1], yes), w.value(n.args[2], no))
+	yes, no := w.arm(n.args[1], holds), w.arm(n.args[2], lanes&^holds)
+	// Where the condition is undefined the other arm counts too, unless nothing can be known anyway.
+	if unsure != 0 && !n.term.isMinimum() {
+		unsure = yes.partlyDefined(unsure&holds, n.term.Bits) | no.partlyDefined(unsure&^holds, n.term.Bits)
 	}
+	switch {
+	case unsure != 0:
+		yes, no = w.arm(n.args[1], holds|unsure), w.arm(n.args[2], lanes&^holds|unsure)
+	case holds == lanes:
+		return yes
+	case holds == 0:
+		return no
+	}
+	return w.operate(n, lanes, cond, yes, no)
+}
+
+// arm is value for lanes of which there may be none.
+func (w *Workspace) arm(n *node, lanes uint64) *Wave {
+	if lanes == 0 {
+		return w.zero
+	}
+	return w.value(n, lanes)
 }
 
 // combine computes an And or an Or, given its identity. It leaves out the right side if the left decides.
@@ -160,12 +174,7 @@ func (w *Workspace) acrossLanes(n *node, lanes uint64) *Wave {
 			result.Lanes[lane] = uint64(lane)
 		}
 	case OpLaneBit:
-		mask := w.value(n.args[0], lanes)
-		result.Reserve(w.lanes)
-		for lane := range LanesIn(lanes) {
-			result.Lanes[lane] = mask.At(lane) >> lane & 1
-			result.MarkUndefined(lane, mask.UndefinedAt(lane)>>lane&1)
-		}
+		result.setLaneBits(w.value(n.args[0], lanes), lanes, w.lanes)
 	case OpBallot:
 		result.Set(w.value(n.args[0], all).ballot(all))
 	case OpAtLane:

@@ -8,7 +8,7 @@ import (
 // Map associates values with terms, by identity. The zero Map is empty and ready for use.
 // Every traversal fills one and drops it, and with built-in maps that was a third of a proof's time.
 type Map[V any] struct {
-	// entries is a hash table with linear probing. Its length is a power of two, and at most half is used.
+	// entries is a hash table with linear probing. Its length is a power of two, and at most three quarters are used.
 	entries []mapEntry[V]
 	count   int
 }
@@ -41,7 +41,7 @@ func (m *Map[V]) Len() int { return m.count }
 
 // Set gives t a value, and reports whether it had none.
 func (m *Map[V]) Set(t *Term, value V) (isNew bool) {
-	if 2*m.count >= len(m.entries) {
+	if 4*m.count >= 3*len(m.entries) {
 		m.grow()
 	}
 	entry := m.find(t)

@@ -231,7 +231,7 @@ func TestProgramAgreesWithEvaluatorAndTracksUndefinedBits(t *testing.T) {
 				w, common := waves[id], g.number(id%64+1)
 				for lane := range w.Reserve(oneOf(g, 1, lanes)) {
 					if w.Lanes[lane] = oneOf(g, common, g.number(id%64+1)); anyUndefined {
-						w.MarkUndefined(lane, oneOf(g, 0, 0, g.number(id%64+1)))
+						w.MarkUndefined(lane, oneOf(g, 0, 0, Mask(id%64+1), g.number(id%64+1)))
 					}
 				}
 			}

@@ -107,10 +107,16 @@ func knownIte(t *Term, cond, yes, no Known) Known {
 		return no
 	}
 	k := yes.Either(no)
-	if test := t.Args[0]; test.Op == OpULt && test.Args[0] == t.Args[1] && test.Args[1] == t.Args[2] {
-		k.Zero |= below(min(yes.length(t.Bits), no.length(t.Bits))).Zero // an unsigned minimum
+	if t.isMinimum() {
+		k.Zero |= below(min(yes.length(t.Bits), no.length(t.Bits))).Zero
 	}
 	return k
+}
+
+// isMinimum reports whether an Ite is as UMin makes it.
+func (t *Term) isMinimum() bool {
+	test := t.Args[0]
+	return test.Op == OpULt && test.Args[0] == t.Args[1] && test.Args[1] == t.Args[2]
 }
 
 func knownZExt(t *Term, a, _, _ Known) Known { return Known{a.Zero | ^Mask(t.Args[0].Bits), a.One} }

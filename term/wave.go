@@ -115,6 +115,27 @@ func ballot(booleans []uint64, lanes uint64) (set uint64) {
 	return set
 }
 
+// setLaneBits gives each of some lanes, in a wave of n, its bit of the mask.
+func (w *Wave) setLaneBits(mask *Wave, lanes uint64, n int) {
+	if set := mask.Lanes[0] & lanes; mask.is(mask.Lanes[0]) && (set == 0 || set == lanes) {
+		w.Set(bit(set != 0), 0)
+		return
+	}
+	w.Reserve(n)
+	for lane := range LanesIn(lanes) {
+		w.Lanes[lane] = mask.At(lane) >> (lane & 63) & 1
+		w.MarkUndefined(lane, mask.UndefinedAt(lane)>>(lane&63)&1)
+	}
+}
+
+// partlyDefined returns those of the lanes in which one of the low bits is defined.
+func (w *Wave) partlyDefined(lanes uint64, width int) (defined uint64) {
+	for lane := range LanesIn(lanes) {
+		defined |= bit(w.UndefinedAt(lane) != Mask(width)) << (lane & 63)
+	}
+	return defined
+}
+
 // isAlikeIn compares some lanes, at least one, of a wave that has a value for each.
 func (w *Wave) isAlikeIn(lanes uint64) bool {
 	return areAlike(w.Lanes, lanes) && (len(w.Undefined) == 0 || areAlike(w.Undefined, lanes))

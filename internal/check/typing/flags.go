@@ -38,7 +38,7 @@ func (s *Assignment) chooseRootFlags() {
 	s.require(func() bool {
 		// What a flag says depends on the types alone, and they change less often than the banks.
 		if now := s.allTypes(); types == nil || !slices.Equal(now, types) {
-			types, meaningful = now, s.meaningfulFlags(inherited)|leftOver
+			types, meaningful = now, s.meaningfulFlags(inherited&^leftOver)|leftOver
 		}
 		return true
 	})
@@ -62,6 +62,9 @@ func (s *Assignment) allTypes() []mir.Type {
 
 // meaningfulFlags picks the promises that add to the poison of some root. LLVM puts no other there.
 func (s *Assignment) meaningfulFlags(among mir.InstrFlags) (meaningful mir.InstrFlags) {
+	if among == 0 {
+		return 0
+	}
 	for _, i := range s.Expansion.Roots() {
 		root, written := s.Lines[i].Instr, s.Expansion.Pattern[i].Flags
 		sizeWith := func(flags mir.InstrFlags) int {
