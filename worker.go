@@ -65,7 +65,9 @@ func (w *worker) handle(t *task) (err error) {
 		return err
 	}
 	amdgpu.Mend(f)
-	t.output = newOutput(2 * len(t.doc.Text)) // a guess, which spares most copying
+	// A guess spares most copying. The input may lack the list of registers.
+	const bytesPerReg = 80
+	t.output = newOutput(len(t.doc.Text)*5/4 + bytesPerReg*len(f.Regs))
 	if w.options.Diff {
 		name := f.Module.File + ":" + f.Name
 		*t.output = append(*t.output, udiff.Unified(name, name, before, f.Body())...)

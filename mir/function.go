@@ -51,8 +51,8 @@ func (f *Function) reset(names Names, doc Document) {
 		listed: f.listed, chains: f.chains, blocksByID: f.blocksByID[:0],
 		instrs: f.instrs, operands: f.operands, blocks: f.blocks, memory: f.memory,
 	}
-	// Room from the start spares the copies, and the garbage, of growing.
-	const bytesPerReg, bytesPerLink, bytesPerOperand = 64, 32, 16
+	// Room from the start spares the copies, and the garbage, of growing. What is not used is never touched.
+	const bytesPerReg, bytesPerLink, bytesPerOperand = 32, 12, 8
 	f.Regs, f.listed = emptied(f.Regs, len(doc.Text)/bytesPerReg), emptied(f.listed, len(doc.Text)/bytesPerReg)
 	c := &f.chains
 	c.regs, c.links, c.slots = emptied(c.regs, cap(f.Regs)), emptied(c.links, len(doc.Text)/bytesPerLink), emptied(c.slots, len(doc.Text)/bytesPerOperand)

@@ -139,7 +139,7 @@ func (r *Reader) fill() error {
 	size := min(held+max(r.readSize, held/4), MaxDocumentSize)
 	if cap(r.pending) < size {
 		old := r.buffer
-		r.buffer = newBuffer(min(max(room, size+held), MaxDocumentSize))
+		r.buffer = newBuffer(min(max(room, size+3*held), MaxDocumentSize))
 		r.pending = append(r.buffer.bytes[:0], r.pending...)
 		old.release()
 	}

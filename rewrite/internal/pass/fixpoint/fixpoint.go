@@ -65,7 +65,8 @@ func (d *driver) sweepUntilQuiet() {
 // queueAll fills the worklist, which is taken from its end.
 func (d *driver) queueAll() {
 	f := d.Flow.Func
-	d.Worklist = d.Worklist[:0]
+	// Most instructions define a register, so this is about enough.
+	d.Worklist = slices.Grow(d.Worklist[:0], len(f.Regs))
 	for _, b := range slices.Backward(core.BlocksInOrder(f)) {
 		for in := b.Last; in != nil; in = in.Prev {
 			d.queue(in)
