@@ -25,10 +25,10 @@ type Tree struct {
 
 // Specializer fits a tree to one processor.
 type Specializer interface {
-	// Suits reports whether e can match there at all.
-	Suits(e *dsl.Expansion) bool
-	// GuardsLeft are those to ask where it suits. They are the same for every processor.
-	GuardsLeft(e *dsl.Expansion) []dsl.Expr
+	// Split parts the guards of e that the processor settles from those that are left to ask. It does the same for every processor.
+	Split(e *dsl.Expansion) (settled, left []dsl.Expr)
+	// Hold reports whether settled guards of e are all true.
+	Hold(e *dsl.Expansion, settled []dsl.Expr) bool
 }
 
 // root holds the rules that may be rooted at one opcode, for all the trees that share it.
@@ -37,8 +37,16 @@ type root struct {
 	entries []*dsl.Entry
 
 	mutex sync.Mutex
+	// expansions is nil until the first tree asks.
+	expansions []rooted
 	// compiled has a node for each choice of expansions so far. Processors that differ in a feature make the same choice at most opcodes.
 	compiled []choice
+}
+
+// rooted is an expansion with its guards split.
+type rooted struct {
+	*dsl.Expansion
+	settled, left []dsl.Expr
 }
 
 type choice struct {
@@ -162,41 +170,59 @@ func (t *Tree) nodeAt(op mir.Opcode) *node {
 	return s.node
 }
 
-func (t *Tree) expansionsAt(r *root) (expansions []*dsl.Expansion) {
+func (t *Tree) expansionsAt(r *root) []rooted {
+	expansions := []rooted{}
 	for _, entry := range r.entries {
 		for _, e := range entry.Rule().Expansions {
-			if isRootedAt(t.target, e, r.opcode) && (t.specializer == nil || t.specializer.Suits(e)) {
-				expansions = append(expansions, e)
+			if !isRootedAt(t.target, e, r.opcode) {
+				continue
 			}
+			own := rooted{Expansion: e, left: e.Guards}
+			if t.specializer != nil {
+				own.settled, own.left = t.specializer.Split(e)
+			}
+			expansions = append(expansions, own)
 		}
 	}
 	return expansions
 }
 
 func (t *Tree) compile(r *root) *node {
-	expansions := t.expansionsAt(r)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if i := slices.IndexFunc(r.compiled, func(c choice) bool { return slices.Equal(c.expansions, expansions) }); i >= 0 {
+	if r.expansions == nil {
+		r.expansions = t.expansionsAt(r)
+	}
+	chosen := make([]*dsl.Expansion, 0, len(r.expansions))
+	for i := range r.expansions {
+		if e := &r.expansions[i]; len(e.settled) == 0 || t.specializer.Hold(e.Expansion, e.settled) {
+			chosen = append(chosen, e.Expansion)
+		}
+	}
+	if i := slices.IndexFunc(r.compiled, func(c choice) bool { return slices.Equal(c.expansions, chosen) }); i >= 0 {
 		return r.compiled[i].node
+	}
+	top := t.grow(r, Naive(t.target, chosen, r.opcode))
+	r.compiled = append(r.compiled, choice{chosen, top})
+	return top
+}
+
+// grow gives each variant its path from a new node.
+func (t *Tree) grow(r *root, variants []*Variant) *node {
+	guards := make(map[*dsl.Expansion][]dsl.Expr, len(r.expansions))
+	for _, e := range r.expansions {
+		guards[e.Expansion] = e.left
 	}
 	top := new(node)
 	var lister testLister
-	var previous *Variant
-	for rank, v := range Naive(t.target, expansions, r.opcode) {
-		if previous != nil && previous.Expansion == v.Expansion {
-			v.Guards = previous.Guards
-		} else if t.specializer != nil {
-			v.Guards = t.specializer.GuardsLeft(v.Expansion)
-		}
-		v.Rank, v.needs, previous = rank, needsOf(t.target, v), v
+	for rank, v := range variants {
+		v.Rank, v.Guards, v.needs = rank, guards[v.Expansion], needsOf(t.target, v)
 		n := top
 		for _, test := range lister.testsOf(t.target, v) {
 			n = n.child(test)
 		}
 		n.accepts = append(n.accepts, v)
 	}
-	r.compiled = append(r.compiled, choice{expansions, top})
 	return top
 }
 

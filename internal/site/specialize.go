@@ -21,32 +21,28 @@ func SpecializerFor(p target.Processor) *Specializer {
 	return &Specializer{nowhere: New(&flow.Flow{Processor: p})}
 }
 
-// Suits reports whether no guard of e is false whatever the code.
-func (s *Specializer) Suits(e *dsl.Expansion) bool {
+// Hold reports whether guards of e that depend on the processor alone are all true.
+func (s *Specializer) Hold(e *dsl.Expansion, settled []dsl.Expr) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.nowhere.Enter(e, nil, nil)
-	for i := range e.Guards {
-		if guard := &e.Guards[i]; needsOnly(e, target.ReadsProcessor, guard.Term) && s.nowhere.Eval(guard) == 0 {
-			return false
-		}
-	}
-	return true
+	return s.nowhere.FalseGuard(settled) == nil
 }
 
-// GuardsLeft puts those that call no hook first, being the quickest.
-func (*Specializer) GuardsLeft(e *dsl.Expansion) []dsl.Expr {
-	guards, plain := make([]dsl.Expr, 0, len(e.Guards)), 0
+// Split puts first, of the guards that are left, those that call no hook, since they are the quickest.
+func (*Specializer) Split(e *dsl.Expansion) (settled, left []dsl.Expr) {
+	left, plain := make([]dsl.Expr, 0, len(e.Guards)), 0
 	for _, guard := range e.Guards {
 		switch {
 		case needsOnly(e, target.ReadsProcessor, guard.Term):
+			settled = append(settled, guard)
 		case callsHook(e, guard.Term):
-			guards = append(guards, guard)
+			left = append(left, guard)
 		default:
-			guards, plain = slices.Insert(guards, plain, guard), plain+1
+			left, plain = slices.Insert(left, plain, guard), plain+1
 		}
 	}
-	return guards
+	return settled, left
 }
 
 func callsHook(e *dsl.Expansion, t *term.Term) bool {

@@ -47,7 +47,10 @@ func Compile(name dsl.Pass, pass *Pass, rules Rules, p target.Processor) *Progra
 			continue
 		}
 		table := *entry.Rule().Table
-		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool { return !specializer.Suits(&row.Expansion) })
+		table.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row *dsl.BankRow) bool {
+			settled, _ := specializer.Split(&row.Expansion)
+			return !specializer.Hold(&row.Expansion, settled)
+		})
 		program.Tables = append(program.Tables, table)
 	}
 	if pass.NewDriver != nil {
