@@ -5,6 +5,8 @@
 package flow
 
 import (
+	"slices"
+
 	"rwc/mir"
 	"rwc/target"
 	"rwc/term"
@@ -35,6 +37,18 @@ type Flow struct {
 type scratch struct {
 	bounds solver[term.Bounds]
 	lives  []life
+	// Both are indexed by block. writes is for the first history, which is nearly always that of EXEC.
+	liveOut [][]mir.Reg
+	writes  [][]*mir.Instr
+}
+
+// emptyLists returns n empty lists, which have the room that those of old had.
+func emptyLists[T any](old [][]T, n int) [][]T {
+	lists := slices.Grow(old[:cap(old)], max(0, n-cap(old)))[:n]
+	for i := range lists {
+		lists[i] = lists[i][:0]
+	}
+	return lists
 }
 
 // Reset starts the analysis of f afresh.

@@ -43,7 +43,8 @@ func (fl *Flow) Pressure() []Registers {
 	f, lives := fl.Func, fl.findLives()
 	pressure := make([]Registers, len(f.Blocks))
 	// Of what is live out of a block, only the registers that it names are listed: the others just pass through.
-	liveOut, namedBy := make([][]mir.Reg, len(f.Blocks)), make([]mir.Reg, len(f.Blocks))
+	fl.scratch.liveOut = emptyLists(fl.scratch.liveOut, len(f.Blocks))
+	liveOut, namedBy := fl.scratch.liveOut, make([]mir.Reg, len(f.Blocks))
 	markedOut, budget := make([]mir.Reg, len(f.Blocks)), pressureSteps*len(f.Regs)
 	var work []*mir.Block
 	for i := range lives {

@@ -73,7 +73,13 @@ func (fl *Flow) history(r mir.Reg) *history {
 			return h
 		}
 	}
-	h := &history{reg: r, writes: make([][]*mir.Instr, len(fl.Func.Blocks))}
+	h := &history{reg: r}
+	if len(fl.histories) == 0 {
+		fl.scratch.writes = emptyLists(fl.scratch.writes, len(fl.Func.Blocks))
+		h.writes = fl.scratch.writes
+	} else {
+		h.writes = make([][]*mir.Instr, len(fl.Func.Blocks))
+	}
 	for _, b := range fl.Func.Blocks {
 		for in := b.First; in != nil; in = in.Next {
 			if fl.MayWrite(in, mir.Use(r)) {
