@@ -48,6 +48,9 @@ func (b *Bounds) limitBy(t *Term, x, y *Bounds) {
 		if most, carry := bits.Add64(x.Max, y.Max, 0); carry == 0 {
 			b.limit(0, most)
 		}
+		// The copies of the sign that both have stay copies.
+		magnitude := int64(Mask(bits.Len64(uint64(max(x.SignedMax, ^x.SignedMin, y.SignedMax, ^y.SignedMin)))))
+		b.limitSigned(^magnitude, magnitude)
 	case OpNot:
 		b.limit(^x.Max, ^x.Min)
 		b.limitSigned(^x.SignedMax, ^x.SignedMin)
