@@ -79,6 +79,24 @@ GLOBAL_STORE_SHORT %p, %a, 0, 0, implicit $exec :: (store (s16), addrspace 1)
 S_CMP_EQ_U32 %s, %t, implicit-def $scc
 S_CBRANCH_SCC1 %bb.1, implicit $scc
 bb.2:`, "where is_loop_invariant(%b)"},
+		{"a mask from before the loop", "gfx1100", `%m:sreg_32 = COPY $sgpr2
+bb.1:
+%i:sreg_32 = PHI %s, %bb.0, %r, %bb.1
+%a:sreg_32 = V_CMP_LT_U32_e64 %i, %y, implicit $exec
+%r:sreg_32 = S_AND_B32 %m, %a, implicit-def dead $scc
+S_CMP_EQ_U32 %s, %t, implicit-def $scc
+S_CBRANCH_SCC1 %bb.1, implicit $scc
+bb.2:`, "%new = V_CNDMASK_B32_e64 0, 0, 0, "},
+		{"three instructions", "gfx1100", `%m:sreg_32_xm0_xexec = COPY $sgpr2
+bb.1:
+%i:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR undef %p:sreg_64_xexec_xnull, %x, 0, 0, implicit $exec
+%j:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR undef %p:sreg_64_xexec_xnull, %y, 0, 0, implicit $exec
+%a:vgpr_32 = V_CNDMASK_B32_e64 0, %i, 0, %j, %m, implicit $exec
+%b:vgpr_32 = V_CNDMASK_B32_e64 0, %j, 0, %i, %m, implicit $exec
+%r:sreg_32 = V_CMP_GE_I32_e64 %a, %b, implicit $exec
+S_CMP_EQ_U32 %s, %t, implicit-def $scc
+S_CBRANCH_SCC1 %bb.1, implicit $scc
+bb.2:`, "%new2 = V_MED3_I32_e64 "},
 		{"two instructions", "gfx900", `%a:sreg_32 = S_MUL_I32 %s, 7
 %b:sreg_32 = S_MUL_I32 %t, 7
 %r:sreg_32 = S_SUB_I32 %a, %b, implicit-def dead $scc`, "%new = S_SUB_I32 %a, %b\n  %r = S_MUL_I32 %k, %new"},

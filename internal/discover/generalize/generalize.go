@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"rwc/dsl"
 	"rwc/internal/check"
@@ -24,7 +25,7 @@ import (
 type Generalizer struct {
 	Judge   *Judge
 	Machine *dag.Machine
-	// timeouts counts the proofs that have run out of time.
+	// timeouts counts the proofs that have failed, and used up most of their time.
 	timeouts int
 }
 
@@ -56,8 +57,9 @@ func (g *Generalizer) verdictOn(d *Draft, gpus ...target.Processor) check.Result
 	if err != nil {
 		return check.Result{Verdict: check.Unproved, Reason: err.Error()}
 	}
+	start := time.Now()
 	result := g.Judge.Prove(rule, gpus)
-	if strings.Contains(result.Reason, prove.ErrTimeout.Error()) {
+	if result.Verdict != check.Proved && time.Since(start) > proofTime/2 {
 		g.timeouts++
 	}
 	return result

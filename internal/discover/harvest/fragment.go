@@ -69,7 +69,10 @@ func (b *builder) add(n *node) int {
 				*known = a.whole
 			}
 		default:
-			in.Args[i] = b.input(a)
+			if in.Args[i] = b.input(a); n.weight < b.set[0].weight {
+				// It was described as n sees it, outside the root's loop.
+				b.Inputs[in.Args[i].Index].IsInvariant = true
+			}
 		}
 	}
 	b.ordered, b.Instrs = append(b.ordered, n), append(b.Instrs, in)

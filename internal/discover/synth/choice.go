@@ -75,7 +75,7 @@ func (s *Search) choicesFor(f *form.Form, p plan) (choices *[form.MaxSources][]c
 	var choose func(c choice, source int)
 	choose = func(c choice, source int) {
 		if s.work -= 3; source == len(f.Sources) {
-			if int(c.constants) < max(source, 1) && (toCome > 0 || c.uses == allAdded && (s.isScreening || s.needs&^c.support == 0)) {
+			if int(c.constants) < max(source, 1) && (toCome > 0 && (c.uses != 0 || !p[0].isChained) || toCome == 0 && c.uses == allAdded && (s.isScreening || s.needs&^c.support == 0)) {
 				if choices == nil {
 					choices = new([form.MaxSources][]choice)
 				}

@@ -40,6 +40,9 @@ func (s *Search) follow(p plan) {
 			s.eachInner(p, constants, seen, func(*inner) bool { return true }, func(first *inner) {
 				// The first few must not take all the work.
 				left, share := s.work, min(s.work, workForOneFirst)
+				if p[0].isHoisted {
+					share = min(s.work, workForOneHoisted)
+				}
 				s.work = share
 				s.with(first, func() { s.follow(p[1:]) })
 				s.work += left - share

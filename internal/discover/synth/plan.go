@@ -14,6 +14,8 @@ type stage struct {
 	families []form.Family
 	// isHoisted asks for an instruction that can run before the loop.
 	isHoisted bool
+	// isChained asks for one that reads an added one.
+	isChained bool
 }
 
 // plans are in the order of their promise. Most better code is one new instruction among some like the old ones.
@@ -82,8 +84,8 @@ func (s *Search) plans(effort Effort) []plan {
 	}
 	plans := []plan{{own, own, own}, {own, own, related}, {own, related, own}, {related, own, own}}
 	if hasInvariant {
-		hoisted := stage{families: own.families, isHoisted: true}
-		plans = append(plans, plan{hoisted, related, related})
+		hoisted, chained := stage{families: own.families, isHoisted: true}, stage{families: related.families, isChained: true}
+		plans = slices.Insert(plans, 1, plan{hoisted, chained, related})
 	}
 	return plans
 }

@@ -42,9 +42,9 @@ func (c *class) supportOf(reads uint64) (support uint64) {
 	return support
 }
 
-// fillPool gathers the inputs, the results of all but the root, and their halves.
-func (s *Search) fillPool() {
-	f, p := s.fragment, s.fragment.Catalog.Processor
+// listValues starts the pool with the inputs and all the results.
+func (s *Search) listValues() {
+	f := s.fragment
 	s.pool, s.Type = nil, f.Type()
 	for i, input := range f.Inputs {
 		s.pool = append(s.pool, value{ref: dag.Ref{Kind: dag.FromInput, Index: i}, class: class{Type: input.Type, varies: !input.IsInvariant}})
@@ -56,8 +56,22 @@ func (s *Search) fillPool() {
 			s.pool = append(s.pool, value{ref: ref, class: class{Type: result.Type, keeps: dag.Feeding(f.Instrs, ref), varies: known == nil || !known.IsInvariant}})
 		}
 	}
-	s.findSupport()
 	s.findMasks()
+}
+
+// markMasks tells the tests which inputs are lane masks, though only scalar logic reads them.
+func (s *Search) markMasks() {
+	s.listValues()
+	for i := range s.fragment.Inputs {
+		s.fragment.Inputs[i].IsMask = s.fragment.Inputs[i].IsMask || s.pool[i].IsMask && !s.mixesLanes
+	}
+}
+
+// fillPool gathers the inputs, the results of all but the root, and their halves.
+func (s *Search) fillPool() {
+	f, p := s.fragment, s.fragment.Catalog.Processor
+	s.listValues()
+	s.findSupport()
 	s.hasConditions = slices.ContainsFunc(s.pool, func(v value) bool { return v.IsMask }) ||
 		s.Kind == form.Flag || slices.ContainsFunc(f.Instrs, func(in dag.Instr) bool { return in.Form.SourceAt(form.Implicit) >= 0 })
 	s.pool = slices.DeleteFunc(s.pool, func(v value) bool { return v.keeps.Has(len(f.Instrs)-1) || !s.isReadable(&v) })

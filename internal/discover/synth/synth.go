@@ -32,8 +32,8 @@ const (
 // workLimits bound each plan of a search, in operations of a term. Counting these rather than seconds makes a run repeatable.
 var workLimits = [Efforts]int{3e6, 2e6, 15e6, 60e6}
 
-// workForOneFirst is what the first of three instructions leaves to the others.
-const workForOneFirst = 1e6
+// These are what the first of three instructions leaves to the others. Few can be hoisted, so each gets more.
+const workForOneFirst, workForOneHoisted = 1e6, 3e6
 
 const (
 	// quickTests are tried on every candidate, and allTests on those that pass them.
@@ -110,6 +110,7 @@ type goal struct {
 // New prepares a search whose tests follow from the seed.
 func New(fragment *dag.Fragment, seed uint64) *Search {
 	s := &Search{fragment: fragment, machine: dag.NewMachine(seed)}
+	s.markMasks()
 	s.tests, s.added = s.machine.Tests(fragment, allTests), make([]step, 0, dag.MaxAdded)
 	for set := range fragment.All() + 1 {
 		s.prices = append(s.prices, fragment.Price(set))
@@ -170,8 +171,13 @@ func (s *Search) putVariedTestsFirst() {
 	order := make([]ranked, len(s.tests))
 	for i := range s.tests {
 		t := &s.tests[i]
-		order[i] = ranked{i, seen[t.Want&t.Care]}
-		if seen[t.Want&t.Care]++; t.Care == 0 {
+		want := t.Want & t.Care
+		if s.IsMask {
+			// The other lanes' bits vary with EXEC, whatever the inputs are.
+			want &= 1
+		}
+		order[i] = ranked{i, seen[want]}
+		if seen[want]++; t.Care == 0 {
 			order[i].repeats += allTests
 		}
 	}
