@@ -19,6 +19,14 @@ func partHooks() []*Hook {
 			Ask: func(s Site, a []Arg) uint64 { return uint64(partOffset(s, a[0])) },
 		},
 		{
+			Name: "same_register", Doc: "Whether x and y are parts of one virtual register, copies aside.",
+			Params: []Param{{Name: "x", Kind: Value}, {Name: "y", Kind: Value}}, Result: Bool,
+			Ask: func(s Site, a []Arg) uint64 {
+				x, y := uncopied(s, a[0]), uncopied(s, a[1])
+				return Answer(x.IsVirtual() && x.Reg == y.Reg)
+			},
+		},
+		{
 			Name: "part", Doc: "Those bits of the virtual register x: part(%x, 32, 32) is %x.sub1.",
 			Params: append(valueParam(), span...), Result: Value, Reads: ReadsTypes,
 			Operand: func(s Site, a []Arg) (mir.Operand, bool) {
@@ -34,11 +42,16 @@ func partHooks() []*Hook {
 	}
 }
 
-func partOffset(s Site, x Arg) int {
-	source, _ := s.Source(x.Operand, x.At)
-	if !source.IsVirtual() {
-		source = x.Operand
+// uncopied is the virtual register that x is a copy of, or else x.
+func uncopied(s Site, x Arg) mir.Operand {
+	if source, _ := s.Source(x.Operand, x.At); source.IsVirtual() {
+		return source
 	}
+	return x.Operand
+}
+
+func partOffset(s Site, x Arg) int {
+	source := uncopied(s, x)
 	if source.Sub == 0 {
 		return -1
 	}
