@@ -73,8 +73,8 @@ func (r *Rules) Serve(socket io.ReadWriter, options ServeOptions) (*Summary, err
 // prepare does ahead of time what the first function would otherwise wait for.
 func (r *Rules) prepare(p target.Processor, passes []dsl.Pass) {
 	if len(passes) > 0 {
-		r.engine.Prepare(p, passes)
 		meaning.Prepare()
+		r.engine.Prepare(p, passes)
 	}
 }
 

@@ -146,8 +146,10 @@ func (t *Tree) rootFor(op mir.Opcode) *root {
 }
 
 // Prepare compiles the rules now, instead of as their opcodes come up. It leaves out the opcodes that do not exist.
+// Those with the most rules come first: they are the common ones, and code may arrive before all are done.
 func (t *Tree) Prepare(exists func(mir.Opcode) bool) {
-	for _, r := range t.roots {
+	byRules := func(a, b *root) int { return len(b.entries) - len(a.entries) }
+	for _, r := range slices.SortedStableFunc(slices.Values(t.roots), byRules) {
 		if exists(r.opcode) {
 			t.nodeAt(r.opcode)
 		}

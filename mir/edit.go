@@ -23,6 +23,11 @@ func (f *Function) NewInstr(op Opcode, operands ...Operand) *Instr {
 // Insert puts in, which is in no block, before an instruction of b, or at the
 // end of b if before is nil.
 func (f *Function) Insert(b *Block, before, in *Instr) {
+	in.link(b, before)
+	f.chains.addInstr(in)
+}
+
+func (in *Instr) link(b *Block, before *Instr) {
 	in.Block, in.Next = b, before
 	if before == nil {
 		in.Prev, b.Last = b.Last, in
@@ -35,7 +40,12 @@ func (f *Function) Insert(b *Block, before, in *Instr) {
 		in.Prev.Next = in
 	}
 	in.number()
-	f.chains.addInstr(in)
+}
+
+// MoveBefore puts in, which is in a block and in no bundle, just before next.
+func (in *Instr) MoveBefore(next *Instr) {
+	in.unlink()
+	in.link(next.Block, next)
 }
 
 // Erase takes in out of its block. It keeps its operands, Prev and Next, and
@@ -44,6 +54,10 @@ func (f *Function) Erase(in *Instr) {
 	for i := range in.Operands {
 		f.chains.remove(in, i)
 	}
+	in.unlink()
+}
+
+func (in *Instr) unlink() {
 	if in.Prev == nil {
 		in.Block.First = in.Next
 	} else {

@@ -30,6 +30,7 @@ type Flow struct {
 	isStructured *bool
 	facts        *facts
 	narrowsExec  map[*mir.Cycle]bool
+	readings     map[reading]uint64
 	scratch      scratch
 }
 
@@ -61,8 +62,20 @@ func (fl *Flow) Reset(f *mir.Function, p target.Processor) {
 // and must give in the lane mode of next.
 func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 	fl.Func.Insert(b, next, in)
+	fl.noteArrival(in)
+}
+
+// MoveBefore is mir's, and keeps the analyses up to date.
+func (fl *Flow) MoveBefore(in, next *mir.Instr) {
+	fl.noteDeparture(in)
+	in.MoveBefore(next)
+	fl.noteArrival(in)
+}
+
+func (fl *Flow) noteArrival(in *mir.Instr) {
+	b := in.Block
 	if fl.modes != nil {
-		fl.modes[in] = fl.modes[next]
+		fl.modes[in] = fl.modes[in.Next]
 	}
 	for _, index := range fl.indexes[b] {
 		index.add(in, fl.AccessOf(in, mir.Use(index.reg)))
@@ -85,6 +98,11 @@ func (fl *Flow) Insert(b *mir.Block, next, in *mir.Instr) {
 
 // Erase removes in from its block.
 func (fl *Flow) Erase(in *mir.Instr) {
+	fl.noteDeparture(in)
+	fl.Func.Erase(in)
+}
+
+func (fl *Flow) noteDeparture(in *mir.Instr) {
 	for _, index := range fl.indexes[in.Block] {
 		index.remove(in)
 	}
@@ -93,7 +111,6 @@ func (fl *Flow) Erase(in *mir.Instr) {
 			h.remove(in)
 		}
 	}
-	fl.Func.Erase(in)
 }
 
 // Allocated reports whether values live in physical registers.

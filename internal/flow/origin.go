@@ -173,17 +173,40 @@ func (fl *Flow) IsCopy(in *mir.Instr) bool {
 
 // Same reports whether two operands surely hold the same value, as user sees them.
 func (fl *Flow) Same(a, b Value, user *mir.Instr) bool {
-	if x, ok := fl.Constant(a); ok {
-		y, ok := fl.Constant(b)
-		return ok && x.Equal(y)
+	identity := fl.Identify(b, user)
+	return fl.Holds(a, &identity)
+}
+
+// Identity is what Same needs of a value, for comparing many others with it.
+type Identity struct {
+	user       *mir.Instr
+	source     Value
+	constant   Constant
+	isConstant bool
+}
+
+// Identify gives the Identity of v, as user sees it.
+func (fl *Flow) Identify(v Value, user *mir.Instr) Identity {
+	id := Identity{user: user, source: v}
+	if id.constant, id.isConstant = fl.Constant(v); !id.isConstant && v.IsReg() {
+		id.source, _ = fl.Source(v, user)
 	}
-	if !a.IsReg() || !b.IsReg() {
-		return a.Operand == b.Operand
+	return id
+}
+
+// Holds reports whether v surely holds the identified value.
+func (fl *Flow) Holds(v Value, id *Identity) bool {
+	if id.isConstant {
+		c, ok := fl.Constant(v)
+		return ok && c.Equal(id.constant)
 	}
-	a, _ = fl.Source(a, user)
-	b, _ = fl.Source(b, user)
-	return a.Reg == b.Reg && a.Sub == b.Sub && !a.Is(mir.Undef) && !b.Is(mir.Undef) &&
-		a.At != nil && b.At != nil && fl.Unchanged(a.Operand, a.At, b.At)
+	other := id.source
+	if !v.IsReg() || !other.IsReg() {
+		return v.Operand == other.Operand
+	}
+	v, _ = fl.Source(v, id.user)
+	return v.Reg == other.Reg && v.Sub == other.Sub && !v.Is(mir.Undef) && !other.Is(mir.Undef) &&
+		v.At != nil && other.At != nil && fl.Unchanged(v.Operand, v.At, other.At)
 }
 
 // CountUses counts, up to limit, the operands that read v's value through any copies.

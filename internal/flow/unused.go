@@ -107,12 +107,57 @@ func (fl *Flow) handedOn(read carrier, in *mir.Instr, i int) (to carrier, ok boo
 }
 
 // bitsRead is the bits of operand i that can sway what in does, whatever the changing registers hold.
-func (fl *Flow) bitsRead(in *mir.Instr, i int, changing []mir.Reg) (mask uint64) {
-	all := term.Mask(64)
+func (fl *Flow) bitsRead(in *mir.Instr, i int, changing []mir.Reg) uint64 {
 	if fl.Describe(in) == nil || in.Op.IsStructural() || in.IsPHI() || i >= len(in.Explicit()) || in.Flags&mir.Bundled != 0 || fl.HasExtraOperands(in) {
-		return all
+		return term.Mask(64)
 	}
-	m := fl.Processor.Meaning(fl.Func, in)
+	constant := func(j int) (Constant, bool) {
+		if slices.Contains(changing, in.Operands[j].Reg) {
+			return Constant{}, false
+		}
+		return fl.OperandConstant(in, j)
+	}
+	// Unrolled code asks the same of many instructions.
+	key := reading{op: in.Op, flags: in.Flags, operand: i}
+	if len(in.Mem) > 0 || len(in.Operands) > len(key.operands) {
+		return fl.bitsDemanded(in, i, constant)
+	}
+	for j, o := range in.Operands {
+		own := &key.operands[j]
+		if own.Operand = o; o.IsVirtual() {
+			own.Reg, own.RegInfo = mir.NoReg, *fl.Func.Reg(o.Reg)
+		}
+		if !o.IsDef() {
+			own.constant, own.isConstant = constant(j)
+		}
+	}
+	mask, known := fl.readings[key]
+	if !known {
+		if fl.readings == nil {
+			fl.readings = map[reading]uint64{}
+		}
+		mask = fl.bitsDemanded(in, i, constant)
+		fl.readings[key] = mask
+	}
+	return mask
+}
+
+// reading is an operand of an instruction, with all else about that but the numbers of its virtual registers.
+type reading struct {
+	op       mir.Opcode
+	flags    mir.InstrFlags
+	operand  int
+	operands [12]struct {
+		mir.Operand
+		mir.RegInfo
+		constant   Constant
+		isConstant bool
+	}
+}
+
+// bitsDemanded works out bitsRead from in's meaning.
+func (fl *Flow) bitsDemanded(in *mir.Instr, i int, constant func(operand int) (Constant, bool)) (mask uint64) {
+	all, m := term.Mask(64), fl.Processor.Meaning(fl.Func, in)
 	if m.Opaque != "" || m.Visible || m.Jump != nil || m.OnEntry != nil || m.OnExit != nil {
 		return all
 	}
@@ -122,8 +167,8 @@ func (fl *Flow) bitsRead(in *mir.Instr, i int, changing []mir.Reg) (mask uint64)
 	}
 	// A mask or a selector says which bits count.
 	withConstants := term.Substitution(func(v *term.Term) *term.Term {
-		if p := m.Inputs[v.Value]; p.Kind == target.InOperand && !slices.Contains(changing, in.Operands[p.Index].Reg) {
-			if c, ok := fl.OperandConstant(in, p.Index); ok && p.Low+p.Bits <= c.Bits {
+		if p := m.Inputs[v.Value]; p.Kind == target.InOperand {
+			if c, ok := constant(p.Index); ok && p.Low+p.Bits <= c.Bits {
 				return v.Like(c.Value >> p.Low)
 			}
 		}

@@ -71,7 +71,7 @@ func (e *Edit) raise(in *mir.Instr, budget *int) bool {
 		return false
 	}
 	e.Raised = append(e.Raised, Raised{in, in.Next})
-	e.move(in, e.Position)
+	e.MoveBefore(in, e.Position)
 	return true
 }
 
@@ -91,14 +91,9 @@ func (e *Edit) canRise(in *mir.Instr) bool {
 	})
 }
 
-func (e *Edit) move(in, next *mir.Instr) {
-	e.Erase(in)
-	e.Insert(next.Block, next, in)
-}
-
 func (e *Edit) undoRaising() {
 	for _, h := range slices.Backward(e.Raised) {
-		e.move(h.Instr, h.Next)
+		e.MoveBefore(h.Instr, h.Next)
 	}
 	e.Raised = e.Raised[:0]
 }

@@ -36,7 +36,8 @@ type Model struct {
 	before, after target.Code
 	neighbours    []*mir.Instr
 	// wanted are the operands that a twin must have.
-	wanted []mir.Operand
+	wanted     []mir.Operand
+	identities []flow.Identity
 }
 
 // Start is for a new function.

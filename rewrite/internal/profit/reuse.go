@@ -56,7 +56,7 @@ func (m *Model) flagLasts(twin *mir.Instr, d int) bool {
 
 // findTwin looks in the block where added goes and, for a scalar, in those that dominate it.
 func (m *Model) findTwin(added *mir.Instr) *mir.Instr {
-	m.wanted = m.wanted[:0]
+	m.wanted, m.identities = m.wanted[:0], m.identities[:0]
 	for _, o := range added.Operands {
 		if !o.IsDef() {
 			if o = m.reused(o); m.IsTemp(o) {
@@ -100,23 +100,34 @@ func (m *Model) isTwin(in, added *mir.Instr) bool {
 	if len(added.Mem) > 0 && !(in.IsPlainAccess() && in.IsInvariantAccess()) {
 		return false
 	}
-	if in.Flags != added.Flags || !slices.EqualFunc(in.Operands, m.wanted, mayAgree) || slices.Contains(m.Replaced, in) ||
-		!in.Operands[0].IsVirtual() || m.BankOf(in.Operands[0]) != m.BankOf(added.Operands[0]) ||
-		m.Bits(in.Operands[0]) != m.Bits(added.Operands[0]) {
+	if in.Flags != added.Flags || !slices.EqualFunc(in.Operands, m.wanted, mayAgree) {
 		return false
 	}
 	for i, o := range in.Operands {
 		switch wanted := m.wanted[i]; {
 		case o.IsDef():
 		case o.IsReg() && wanted.IsReg():
-			if !m.Same(flow.ValueOf(in, i), flow.Value{Operand: wanted, At: m.Position}, m.Position) {
+			if !m.Holds(flow.ValueOf(in, i), m.identity(i)) {
 				return false
 			}
 		case o != wanted:
 			return false
 		}
 	}
-	return true
+	result, own := in.Operands[0], added.Operands[0]
+	return !slices.Contains(m.Replaced, in) && result.IsVirtual() && m.BankOf(result) == m.BankOf(own) && m.Bits(result) == m.Bits(own)
+}
+
+// identity is that of wanted[i]. Most searches need none.
+func (m *Model) identity(i int) *flow.Identity {
+	for _, o := range m.wanted[min(len(m.identities), i+1) : i+1] {
+		var id flow.Identity
+		if o.IsReg() && !o.IsDef() {
+			id = m.Identify(flow.Value{Operand: o, At: m.Position}, m.Position)
+		}
+		m.identities = append(m.identities, id)
+	}
+	return &m.identities[i]
 }
 
 // mayAgree is the quick part of isTwin.

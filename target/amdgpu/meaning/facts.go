@@ -54,8 +54,13 @@ func (m *Model) formula(f *mir.Function, in *mir.Instr, result target.Place) for
 
 // hasFormula reports whether the result is a number or a float in each lane.
 func (m *Model) hasFormula(f *mir.Function, in *mir.Instr, result target.Place) bool {
+	if in.Op == mir.UnknownOpcode {
+		return false
+	}
 	tooWide := func(o mir.Operand) bool { return o.IsVirtual() && f.Reg(o.Reg).Type.Bits() > target.WidestValue }
-	return in.Op != mir.UnknownOpcode && !m.isLaneMaskOperand(f, in.Operands[result.Index]) && !slices.ContainsFunc(in.Operands, tooWide)
+	// Nothing is known of whole words from memory, and each offset would be a shape of its own.
+	loadsWords := len(in.Mem) > 0 && in.Mem[0].Type.Bits() >= 32 && !m.processor.Describe(in.Op).Is(mir.Generic)
+	return !loadsWords && !m.isLaneMaskOperand(f, in.Operands[result.Index]) && !slices.ContainsFunc(in.Operands, tooWide)
 }
 
 func (m *Model) isLaneMaskOperand(f *mir.Function, o mir.Operand) bool {
