@@ -1,6 +1,10 @@
 package mir
 
-import "iter"
+import (
+	"iter"
+
+	"rwc/internal/scratch"
+)
 
 // Function is one machine function. It is not safe for concurrent use.
 type Function struct {
@@ -53,9 +57,10 @@ func (f *Function) reset(names Names, doc Document) {
 	}
 	// Room from the start spares the copies, and the garbage, of growing. What is not used is never touched.
 	const bytesPerReg, bytesPerLink, bytesPerOperand = 32, 12, 8
-	f.Regs, f.listed = emptied(f.Regs, len(doc.Text)/bytesPerReg), emptied(f.listed, len(doc.Text)/bytesPerReg)
-	c := &f.chains
-	c.regs, c.links, c.slots = emptied(c.regs, cap(f.Regs)), emptied(c.links, len(doc.Text)/bytesPerLink), emptied(c.slots, len(doc.Text)/bytesPerOperand)
+	c, size := &f.chains, len(doc.Text)
+	f.Regs, f.listed = scratch.Emptied(f.Regs, size/bytesPerReg), scratch.Emptied(f.listed, size/bytesPerReg)
+	c.regs = scratch.Emptied(c.regs, size/bytesPerReg)
+	c.links, c.slots = scratch.Emptied(c.links, size/bytesPerLink), scratch.Emptied(c.slots, size/bytesPerOperand)
 	f.instrs.reset()
 	f.operands.reset()
 	f.blocks.reset()

@@ -34,11 +34,3 @@ func (s *slab[T]) clone(values []T) []T {
 
 // reset takes back all that was handed out.
 func (s *slab[T]) reset() { s.next, s.free = 0, nil }
-
-// emptied returns s without its elements, and with room for n.
-func emptied[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, 0, max(n, 2*cap(s)))
-	}
-	return s[:0]
-}

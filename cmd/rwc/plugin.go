@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,17 +47,18 @@ func serveCommand() *cli.Command {
 		Usage:     "answer the plugin; its -rwc-flag option gives these flags",
 		ArgsUsage: "[RULES...]",
 		Hidden:    true,
-		Flags: slices.Concat(ruleFlags(), []cli.Flag{
-			validateFlag(),
-			&cli.BoolFlag{Name: "stats", Usage: "list the rules that fire in each function, on stderr"},
-			traceFlag(),
-		}),
-		Action: func(_ context.Context, c *cli.Command) error {
+		Flags:     serveFlags(),
+		Action: func(ctx context.Context, _ *cli.Command) error {
 			if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeSocket == 0 {
 				return errors.New("only the plugin runs `rwc serve`; see `rwc plugin -h`")
 			}
-			err := serve(c)
-			if err == nil || plugin.IsHangUp(err) {
+			// The plugin starts rwc before the compiler has read its options.
+			configured := cli.Command{Flags: serveFlags(), Action: serve, OnUsageError: usageError, HideHelp: true}
+			arguments, err := plugin.Arguments(os.Stdin)
+			if err == nil {
+				err = configured.Run(ctx, append([]string{"serve"}, arguments...))
+			}
+			if err == nil || err == io.EOF || plugin.IsHangUp(err) {
 				return nil
 			}
 			// The compiler prints the message, unless it is gone.
@@ -68,7 +70,12 @@ func serveCommand() *cli.Command {
 	}
 }
 
-func serve(c *cli.Command) (err error) {
+func serveFlags() []cli.Flag {
+	stats := &cli.BoolFlag{Name: "stats", Usage: "list the rules that fire in each function, on stderr"}
+	return append(ruleFlags(), validateFlag(), stats, traceFlag())
+}
+
+func serve(_ context.Context, c *cli.Command) (err error) {
 	paths := c.Args().Slice()
 	if len(paths) == 0 {
 		paths = filepath.SplitList(os.Getenv(rulesVariable))

@@ -1,6 +1,6 @@
 // Package plugin runs rules inside LLVM. It builds the C++ shim that llc and clang
 // load, reads the functions that the shim sends, and turns a rewritten function
-// into edits for it. It may import mir, target, target/amdgpu/isa and internal/program.
+// into edits for it. It may import mir, target, target/amdgpu/isa, internal/program and internal/scratch.
 package plugin
 
 import (
@@ -139,7 +139,7 @@ func compilerFlags(ctx context.Context, config string) ([]string, error) {
 	if !exists(filepath.Join(headers, "llvm", "CodeGen", "MachineFunctionPass.h")) {
 		return nil, fmt.Errorf("cannot find LLVM's headers in %s to build the plugin with: install the package llvm-%s-dev", headers, Release)
 	}
-	flags := append(strings.Fields(cxxflags), "-O1", "-DNDEBUG", "-w", "-shared", "-fPIC", "-fvisibility-inlines-hidden", `-DRWC_PLUGIN_ID="`+sourceID()+`"`)
+	flags := append(strings.Fields(cxxflags), "-O2", "-DNDEBUG", "-w", "-shared", "-fPIC", "-fvisibility-inlines-hidden", `-DRWC_PLUGIN_ID="`+sourceID()+`"`)
 	if runtime.GOOS == "darwin" {
 		flags = append(flags, "-undefined", "dynamic_lookup")
 	}

@@ -1,17 +1,20 @@
 package plugin
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
+	"rwc/internal/scratch"
 	"rwc/mir"
 )
 
-// Edits turn the compiler's function into the rewritten one. shim/edit.h reads them.
-type Edits []int64
+// Edits turn the compiler's function into the rewritten one. They are words, each a
+// signed varint, and shim/edit.h reads them.
+type Edits []byte
 
 // The edits, with the words that follow each. Instructions and blocks go by their
 // places in the function as it was sent.
@@ -56,8 +59,8 @@ func (s *Snapshot) Take(f *mir.Function) {
 	for in := range f.Instrs() {
 		instrs, operands, accesses = instrs+1, operands+len(in.Operands), accesses+len(in.Mem)
 	}
-	s.regs, s.instrs = append(s.regs[:0], f.Regs...), slices.Grow(s.instrs[:0], instrs)
-	s.operands, s.accesses = slices.Grow(s.operands[:0], operands), slices.Grow(s.accesses[:0], accesses)
+	s.regs, s.instrs = append(s.regs[:0], f.Regs...), scratch.Emptied(s.instrs, instrs)
+	s.operands, s.accesses = scratch.Emptied(s.operands, operands), scratch.Emptied(s.accesses, accesses)
 	for in := range f.Instrs() {
 		s.operands, s.accesses = append(s.operands, in.Operands...), append(s.accesses, in.Mem...)
 		s.instrs = append(s.instrs, sentInstr{
@@ -102,7 +105,7 @@ type editWriter struct {
 
 func (w *editWriter) put(words ...int) {
 	for _, word := range words {
-		w.edits = append(w.edits, int64(word))
+		w.edits = binary.AppendVarint(w.edits, int64(word))
 	}
 }
 
@@ -168,7 +171,8 @@ func (w *editWriter) insert(in *mir.Instr, before int) error {
 			w.put(registerOperand)
 			w.register(o)
 		case mir.ImmKind, mir.SubRegKind:
-			w.edits = append(w.edits, immediateOperand, o.Imm)
+			w.put(immediateOperand)
+			w.edits = binary.AppendVarint(w.edits, o.Imm)
 		default:
 			place, ok := w.findSymbol(o)
 			if !ok {

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"rwc/internal/scratch"
 	"rwc/mir"
 	"rwc/target"
 	"rwc/target/amdgpu/isa"
@@ -19,21 +19,24 @@ import (
 
 // Conn is rwc's end of the socket to one compiler process.
 //
-// Every message starts with its size in bytes, as a native int64. The shim's messages
-// are fields that each end in a zero byte: first a greeting, and then one message for
-// each function. rwc answers a function with edits, or with a negative size and
-// the text of an error.
+// Every message starts with its size in bytes, as a native int64. The shim sends a greeting, and
+// then a head and a body for each function. All but a body are fields that each end in a
+// zero byte. rwc answers a function with edits, or with a negative size and the text of an error.
 type Conn struct {
 	socket io.ReadWriter
 	// These serve one function after another, since fresh memory costs more than reading does.
-	message, text, reply []byte
+	head, text, reply []byte
 }
+
+// Arguments reads the flags and RULES, which the shim sends before its greeting to an rwc that it has started.
+// The error is io.EOF if the compiler has ended without code for a GPU.
+func Arguments(socket io.ReadWriter) ([]string, error) { return (&Conn{socket: socket}).receiveFields() }
 
 // Accept reads the greeting, and returns the GPU that the compiler's flags name.
 // The error is io.EOF if the compiler has ended without one.
 func Accept(socket io.ReadWriter) (*Conn, target.Spec, error) {
 	c := &Conn{socket: socket}
-	fields, features, err := c.receive()
+	fields, err := c.receiveFields()
 	if err != nil {
 		return c, target.Spec{}, err
 	}
@@ -45,29 +48,29 @@ func Accept(socket io.ReadWriter) (*Conn, target.Spec, error) {
 	if !slices.EqualFunc(fields[1:5], known, func(theirs string, ours int) bool { return theirs == strconv.Itoa(ours) }) {
 		return c, target.Spec{}, fmt.Errorf("this LLVM has other AMDGPU instructions or registers than the release %s that rwc knows", Release)
 	}
-	return c, target.Spec{Triple: fields[5], CPU: fields[6], Features: string(features)}, nil
+	return c, target.Spec{Triple: fields[5], CPU: fields[6], Features: fields[7]}, nil
 }
 
-// receive returns the fields of a message. The last stands apart, and is valid until the next call.
-func (c *Conn) receive() (fields []string, last []byte, err error) {
+// receive returns the next message after a copy of prefix, in the memory of buffer if that is enough.
+func (c *Conn) receive(buffer, prefix []byte) ([]byte, error) {
 	var size int64
 	if err := binary.Read(c.socket, binary.NativeEndian, &size); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if size <= 0 || size > mir.MaxDocumentSize {
-		return nil, nil, fmt.Errorf("a function is longer than the limit of %d MiB", mir.MaxDocumentSize>>20)
+		return nil, fmt.Errorf("a function is longer than the limit of %d MiB", mir.MaxDocumentSize>>20)
 	}
-	c.message = slices.Grow(c.message[:0], int(size))[:size]
-	if _, err := io.ReadFull(c.socket, c.message); err != nil {
-		return nil, nil, err
+	total := len(prefix) + int(size)
+	buffer = append(scratch.Emptied(buffer, total), prefix...)[:total]
+	_, err := io.ReadFull(c.socket, buffer[len(prefix):])
+	return buffer, err
+}
+
+func (c *Conn) receiveFields() (fields []string, err error) {
+	if c.head, err = c.receive(c.head, nil); err != nil {
+		return nil, err
 	}
-	for field := range bytes.SplitSeq(c.message[:size-1], []byte{0}) {
-		if last != nil {
-			fields = append(fields, string(last))
-		}
-		last = field
-	}
-	return fields, last, nil
+	return strings.Split(string(c.head[:len(c.head)-1]), "\x00"), nil
 }
 
 // Request is a function that waits for its edits.
@@ -80,14 +83,16 @@ type Request struct {
 
 // Next returns the next function, or io.EOF once the compiler has ended.
 func (c *Conn) Next() (Request, error) {
-	fields, body, err := c.receive()
+	fields, err := c.receiveFields()
 	if err != nil {
 		return Request{}, err
 	}
 	name, convention, attributes, info := cmp.Or(fields[0], "(unnamed)"), fields[1], fields[2], fields[6]
 	info = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(info, "---"), "\n...\n"), "\n", "\n  ")
-	c.text = fmt.Appendf(c.text[:0], "name: %q\ntracksRegLiveness: true\nnoVRegs: false\nmachineFunctionInfo:%s\nbody: |\n", name, info)
-	c.text = append(c.text, body...)
+	c.head = fmt.Appendf(c.head[:0], "name: %q\ntracksRegLiveness: true\nnoVRegs: false\nmachineFunctionInfo:%s\nbody: |\n", name, info)
+	if c.text, err = c.receive(c.text, c.head); err != nil {
+		return Request{}, err
+	}
 	return Request{
 		Name: name,
 		GPU:  target.Spec{Triple: fields[3], CPU: fields[4], Features: fields[5]},
@@ -108,9 +113,7 @@ var callingConventions = map[string]string{
 
 // Reply answers the last request.
 func (c *Conn) Reply(edits Edits) error {
-	const wordBytes = 8
-	c.reply = binary.NativeEndian.AppendUint64(c.reply[:0], uint64(wordBytes*len(edits)))
-	c.reply, _ = binary.Append(c.reply, binary.NativeEndian, []int64(edits)) // it fails only for a type without a size
+	c.reply = append(binary.NativeEndian.AppendUint64(c.reply[:0], uint64(len(edits))), edits...)
 	_, err := c.socket.Write(c.reply)
 	return err
 }

@@ -23,72 +23,86 @@ public:
   // Failure says what went wrong first. After that, sending and receiving do nothing.
   std::string Failure;
 
-  bool isStarted() const { return Socket >= 0 || !Failure.empty(); }
-
-  // start runs rwc, unless the parent is an rwc that has handed down a socket.
-  void start(std::vector<std::string> &Arguments, unsigned Seconds) {
+  // This runs rwc, unless the parent is an rwc that has handed down a socket.
+  Connection() {
     if (const char *Inherited = getenv("RWC_PLUGIN_SOCKET")) {
       Socket = atoi(Inherited);
       return;
     }
     int Ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, Ends) != 0)
-      return fail(std::string("cannot make a socket: ") + strerror(errno));
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, Ends) != 0) {
+      fail(std::string("cannot make a socket: ") + strerror(errno));
+      return;
+    }
     for (int End : Ends)
       fcntl(End, F_SETFD, FD_CLOEXEC);
     Socket = Ends[0];
-    timeval Limit{Timeout = Seconds, 0};
-    for (int Direction : {SO_RCVTIMEO, SO_SNDTIMEO})
-      setsockopt(Socket, SOL_SOCKET, Direction, &Limit, sizeof Limit);
-    spawn(Arguments, Ends[1]);
+    spawn(Ends[1]);
     close(Ends[1]);
   }
 
-  void send(const std::vector<std::string> &Fields) {
-    std::string Message(sizeof(int64_t), 0);
+  // configure gives an rwc of our own its arguments, and the time that it may take over an answer.
+  void configure(const std::vector<std::string> &Arguments, unsigned Seconds) {
+    if (Child == 0)
+      return;
+    timeval Limit{Timeout = Seconds, 0};
+    for (int Direction : {SO_RCVTIMEO, SO_SNDTIMEO})
+      setsockopt(Socket, SOL_SOCKET, Direction, &Limit, sizeof Limit);
+    queueFields(Arguments);
+  }
+
+  // queue adds a message to those that the next flush sends, which then wake rwc only once.
+  void queue(const std::string &Message) {
+    int64_t Size = Message.size();
+    Queued.append(reinterpret_cast<char *>(&Size), sizeof Size).append(Message);
+  }
+
+  void queueFields(const std::vector<std::string> &Fields) {
+    std::string Message;
     for (const std::string &Field : Fields)
       Message.append(Field).push_back(0);
-    int64_t Size = Message.size() - sizeof Size;
-    memcpy(Message.data(), &Size, sizeof Size);
-    // If rwc has hung up, receive finds out why.
-    transfer(Message.size(), [&](size_t At) { return ::send(Socket, &Message[At], Message.size() - At, MSG_NOSIGNAL); });
+    queue(Message);
+  }
+
+  // If rwc has hung up, receive finds out why.
+  void flush() {
+    transfer(Queued.size(), [&](size_t At) { return send(Socket, &Queued[At], Queued.size() - At, MSG_NOSIGNAL); });
+    Queued.clear();
   }
 
   // receive returns no edits if it fails.
-  std::vector<int64_t> receive() {
+  std::vector<uint8_t> receive() {
     int64_t Size = 0;
     if (read(&Size, sizeof Size) && Size < 0) {
       std::string Message(-Size, 0);
       if (read(Message.data(), Message.size()))
         fail(Message);
     }
-    std::vector<int64_t> Words(Failure.empty() ? Size / sizeof Size : 0);
-    if (!read(Words.data(), Words.size() * sizeof Size))
+    std::vector<uint8_t> Edits(Failure.empty() ? Size : 0);
+    if (!read(Edits.data(), Edits.size()))
       return {};
-    return Words;
+    return Edits;
   }
 
 private:
   int Socket = -1;
   pid_t Child = 0;
   unsigned Timeout = 0;
+  std::string Queued;
 
   void fail(std::string Why) {
     if (Failure.empty())
       Failure = std::move(Why);
   }
 
-  void spawn(std::vector<std::string> &Arguments, int End) {
-    std::vector<char *> Pointers;
-    for (std::string &Argument : Arguments)
-      Pointers.push_back(Argument.data());
-    Pointers.push_back(nullptr);
+  void spawn(int End) {
+    char Program[] = "rwc", Command[] = "serve", *Arguments[] = {Program, Command, nullptr};
     posix_spawn_file_actions_t Actions;
     posix_spawn_file_actions_init(&Actions);
     posix_spawn_file_actions_adddup2(&Actions, End, STDIN_FILENO);
     // The compiler's stdout may be carrying the code.
     posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
-    if (int Error = posix_spawnp(&Child, Pointers[0], &Actions, nullptr, Pointers.data(), environ))
+    if (int Error = posix_spawnp(&Child, Program, &Actions, nullptr, Arguments, environ))
       fail(std::string("cannot run the rwc program, which must be on PATH: ") + strerror(Error));
     posix_spawn_file_actions_destroy(&Actions);
   }

@@ -19,6 +19,8 @@ struct Numbering {
   std::vector<MachineInstr *> Instrs;
   std::vector<Register> Regs;
   std::vector<MachineMemOperand *> Accesses;
+
+  void clear() { Blocks.clear(), Instrs.clear(), Regs.clear(), Accesses.clear(); }
 };
 
 // InstrFlags are in the order of the bits of mir.InstrFlags.
@@ -38,17 +40,18 @@ constexpr std::pair<MachineInstr::MIFlag, const char *> InstrFlags[] = {
 
 class BodyWriter {
 public:
-  BodyWriter(MachineFunction &MF, Numbering &Numbers)
+  BodyWriter(MachineFunction &MF, Numbering &Numbers, std::string &Text)
       : MF(MF), TII(*MF.getSubtarget().getInstrInfo()), TRI(*MF.getSubtarget().getRegisterInfo()), Numbers(Numbers),
-        RegNumbers(MF.getRegInfo().getNumVirtRegs(), -1) {
-    OS.SetBuffered();
+        RegNumbers(MF.getRegInfo().getNumVirtRegs(), -1), OS(Text) {
+    Numbers.clear();
+    Text.clear();
+    OS.SetBufferSize(1000); // malloc is slow from a kilobyte
   }
 
-  std::string write() {
+  void write() {
     for (MachineBasicBlock &Block : MF)
       write(Block);
     OS.flush();
-    return std::move(Text);
   }
 
 private:
@@ -58,8 +61,7 @@ private:
   Numbering &Numbers;
   std::vector<int> RegNumbers;
   unsigned Unnamed = 0;
-  std::string Text;
-  raw_string_ostream OS{Text};
+  raw_string_ostream OS;
 
   void word(bool If, StringRef Word) {
     if (If)
@@ -174,7 +176,7 @@ private:
   }
 };
 
-inline std::vector<std::string> describe(MachineFunction &MF, Numbering &Numbers) {
+inline std::vector<std::string> describeHead(MachineFunction &MF) {
   std::unique_ptr<yaml::MachineFunctionInfo> Info(MF.getTarget().convertFuncInfoToYAML(MF));
   std::string InfoText;
   raw_string_ostream OS(InfoText);
@@ -187,8 +189,7 @@ inline std::vector<std::string> describe(MachineFunction &MF, Numbering &Numbers
           MF.getTarget().getTargetTriple().str(),
           MF.getSubtarget().getCPU().str(),
           MF.getSubtarget().getFeatureString().str(),
-          InfoText,
-          BodyWriter(MF, Numbers).write()};
+          InfoText};
 }
 
 } // namespace rwc

@@ -3,6 +3,8 @@
 
 #include "describe.h"
 
+#include "llvm/Support/LEB128.h"
+
 namespace rwc {
 
 struct Editor {
@@ -13,12 +15,16 @@ struct Editor {
 
   MachineFunction &MF;
   Numbering &Numbers;
-  ArrayRef<int64_t> Words;
+  const uint8_t *At, *End;
 
-  int64_t next() { return Words.consume_front(); }
+  // The lowest bit of a varint is its sign.
+  int64_t next() {
+    uint64_t Word = decodeULEB128AndInc(At, End);
+    return Word >> 1 ^ -(Word & 1);
+  }
 
   void run() {
-    while (!Words.empty()) {
+    while (At != End) {
       switch (next()) {
       case SetClass:
         setClass();

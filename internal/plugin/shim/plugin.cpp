@@ -37,24 +37,24 @@ cl::list<std::string> Flags("rwc-flag", cl::desc("Give rwc this flag"), cl::valu
 cl::opt<unsigned> Timeout("rwc-timeout", cl::desc("How long rwc may take over one function; 0 is for ever"),
                           cl::value_desc("seconds"), cl::init(60));
 
-// One rwc serves the process, whose threads may each have a pipeline.
+// One rwc serves the process, whose threads may each have a pipeline. It starts while the compiler reads its input.
 std::mutex Lock;
 rwc::Connection Server;
-bool Reported = false;
+bool Greeted = false, Reported = false;
 
-void connect(const TargetMachine &TM) {
+void greet(const TargetMachine &TM) {
   std::lock_guard Guard(Lock);
-  if (Server.isStarted())
+  if (std::exchange(Greeted, true))
     return;
-  std::vector<std::string> Arguments{"rwc", "serve"};
-  append_range(Arguments, Flags);
+  std::vector<std::string> Arguments(Flags.begin(), Flags.end());
   Arguments.push_back("--");
   append_range(Arguments, Rules);
-  Server.start(Arguments, Timeout);
+  Server.configure(Arguments, Timeout);
   const MCRegisterInfo &Regs = *TM.getMCRegisterInfo();
-  Server.send({RWC_PLUGIN_ID, utostr(TM.getMCInstrInfo()->getNumOpcodes()), utostr(Regs.getNumRegs()),
-               utostr(Regs.getNumSubRegIndices()), utostr(Regs.getNumRegClasses()), TM.getTargetTriple().str(),
-               TM.getTargetCPU().str(), TM.getTargetFeatureString().str()});
+  Server.queueFields({RWC_PLUGIN_ID, utostr(TM.getMCInstrInfo()->getNumOpcodes()), utostr(Regs.getNumRegs()),
+                      utostr(Regs.getNumSubRegIndices()), utostr(Regs.getNumRegClasses()), TM.getTargetTriple().str(),
+                      TM.getTargetCPU().str(), TM.getTargetFeatureString().str()});
+  Server.flush();
 }
 
 // The rules belong before si-shrink-instructions, but a pass can only be put after
@@ -77,6 +77,9 @@ struct Marker : PassOf<Marker> {
 
 struct Rewrite : PassOf<Rewrite> {
   const bool IsActive = std::exchange(FollowsFolding, false);
+  // Their memory serves one function after another.
+  rwc::Numbering Numbers;
+  std::string Body;
 
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     if (!IsActive)
@@ -88,14 +91,15 @@ struct Rewrite : PassOf<Rewrite> {
   bool runOnMachineFunction(MachineFunction &MF) override {
     if (!IsActive || skipFunction(MF.getFunction()))
       return false;
-    rwc::Numbering Numbers;
-    std::vector<std::string> Request = rwc::describe(MF, Numbers);
+    rwc::BodyWriter(MF, Numbers, Body).write();
     std::lock_guard Guard(Lock);
-    Server.send(Request);
-    std::vector<int64_t> Edits = Server.receive();
+    Server.queueFields(rwc::describeHead(MF));
+    Server.queue(Body);
+    Server.flush();
+    std::vector<uint8_t> Edits = Server.receive();
     if (!Server.Failure.empty() && !std::exchange(Reported, true))
       MF.getFunction().getContext().emitError("rwc: " + Server.Failure);
-    rwc::Editor{MF, Numbers, Edits}.run();
+    rwc::Editor{MF, Numbers, Edits.data(), Edits.data() + Edits.size()}.run();
     if (!Edits.empty() && (is_contained(Flags, "-validate") || is_contained(Flags, "--validate")))
       MF.verify(nullptr, "After rwc's rules", &errs());
     return !Edits.empty();
@@ -108,8 +112,8 @@ RegisterPass<Rewrite> RegisterRewrite("rwc", "Apply rwc's rules");
 RegisterTargetPassConfigCallback AddPasses([](TargetMachine &TM, PassManagerBase &, TargetPassConfig *Config) {
   if (!TM.getTargetTriple().isAMDGCN())
     return;
-  // Starting now lets rwc load its rules while LLVM works on the IR.
-  connect(TM);
+  // This lets rwc load its rules while LLVM works on the IR.
+  greet(TM);
   const PassInfo *Folding = PassRegistry::getPassRegistry()->getPassInfo(StringRef("si-fold-operands"));
   Config->insertPass(Folding->getTypeInfo(), &Marker::ID);
   Config->insertPass(&DeadMachineInstructionElimID, &Rewrite::ID);
