@@ -42,6 +42,8 @@ type Scaffold struct {
 	Break, Loop, Rejoin mir.Opcode
 	// End takes a zero, and shows its implicit operands to the outside.
 	End mir.Opcode
+	// DeclareArguments makes f a kernel that starts with that many bytes of arguments at pointer.
+	DeclareArguments func(f *mir.Function, pointer mir.Reg, bytes int)
 }
 
 // Unit is the registers and the instructions of the scalar or the vector unit.

@@ -30,7 +30,9 @@ type Conn struct {
 
 // Arguments reads the flags and RULES, which the shim sends before its greeting to an rwc that it has started.
 // The error is io.EOF if the compiler has ended without code for a GPU.
-func Arguments(socket io.ReadWriter) ([]string, error) { return (&Conn{socket: socket}).receiveFields() }
+func Arguments(socket io.ReadWriter) ([]string, error) {
+	return (&Conn{socket: socket}).receiveFields()
+}
 
 // Accept reads the greeting, and returns the GPU that the compiler's flags name.
 // The error is io.EOF if the compiler has ended without one.

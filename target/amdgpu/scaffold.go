@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -38,11 +39,19 @@ func newScaffold(lanes int) *target.Scaffold {
 		FirstLane: op("V_READFIRSTLANE_B32"), AtMost: op("V_CMP_LE_U32_e64"),
 		Break: op("SI_IF_BREAK"), Loop: op("SI_LOOP"), Rejoin: op("SI_END_CF"),
 		Select: op("S_CSELECT_B32"), BranchIf: op("S_CBRANCH_SCC1"), End: op("S_ENDPGM"),
+		DeclareArguments: declareArguments,
 	}
 	if lanes == 32 {
 		s.MaskSelect, s.MaskMove = s.Select, scalarMove32
 	}
 	return s
+}
+
+func declareArguments(f *mir.Function, pointer mir.Reg, bytes int) {
+	const info = "machineFunctionInfo"
+	f.SetHeaderField(info, "isEntryFunction", "true")
+	f.SetHeaderField(info, "explicitKernArgSize", strconv.Itoa(bytes))
+	f.SetHeaderField(info, "argumentInfo", "{ kernargSegmentPtr: { reg: '$"+isa.RegName(pointer)+"' } }")
 }
 
 // These are the places in meaning.ModeSwitches of the switches for input denormals. That for outputs follows each.

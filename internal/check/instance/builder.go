@@ -165,6 +165,10 @@ func (b *builder) writeLine(i int) {
 	}
 	b.makeLegal(in)
 	b.f.Insert(b.block, b.next, in)
+	if call := b.extentCall(); call != nil && len(in.Mem) > 0 {
+		b.declareArguments(call)
+		b.repeatNearby(in, line.Holes)
+	}
 	for j, o := range line.Operands[:line.NumDefs()] {
 		isRoot := b.assignment.Expansion.IsRoot(i) && line.Holes[j].Kind != dsl.AnyHole
 		wanted := slices.Contains(b.vc.Replaced, o.Reg) || isRoot && (b.vc.Replaced == nil || o.IsPhysical())

@@ -61,7 +61,7 @@ func (b *builder) readCondition(atEnd bool) {
 }
 
 func (b *builder) narrowExec() {
-	compare, sources := b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, 1)
+	compare, sources := b.scaffold.Vector.Less, b.comparands(b.scaffold.Vector.Bank, &b.scaffold.Vector, 1)
 	if slices.ContainsFunc(b.vc.Goals, func(g vcgen.Goal) bool { return g.Expected.Has(term.OpAtLane) }) {
 		// llc never lets a lane be read while none is active, so the first one stays.
 		first := mir.RegInfo{Class: b.p.OperandClass(b.scaffold.FirstLane, 0)}

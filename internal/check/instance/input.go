@@ -126,23 +126,27 @@ func (b *builder) masked(info mir.RegInfo, u *target.Unit, preset []uint64, zero
 	return b.define(info, mir.COPY, parts[0])
 }
 
-// laneMask is the result of a vector compare, or of a select between all lanes and none.
+// laneMask is the result of a vector compare, perhaps of scalars, or of a select between all lanes and none.
 func (b *builder) laneMask(info mir.RegInfo, bit uint64) mir.Operand {
 	mask := mir.RegInfo{Class: b.p.ClassFor(b.p.LaneMaskBank(), 1)}
 	if b.oneIn(3) {
 		b.setCondition(bit)
 		return b.define(info, mir.COPY, b.define(mask, b.scaffold.MaskSelect, mir.Imm(-1), mir.Imm(0)))
 	}
-	return b.define(info, mir.COPY, b.define(mask, b.scaffold.Vector.Less, b.comparands(&b.scaffold.Vector, bit)...))
+	from := &b.scaffold.Vector
+	if b.oneIn(3) {
+		from = &b.scaffold.Scalar
+	}
+	return b.define(info, mir.COPY, b.define(mask, b.scaffold.Vector.Less, b.comparands(b.scaffold.Vector.Bank, from, bit)...))
 }
 
 // comparands are two arguments of which, as preset, the first is less if bit is 1.
-func (b *builder) comparands(u *target.Unit, bit uint64) []mir.Operand {
-	word := b.classed(u.Bank, wordBits)
+func (b *builder) comparands(bank mir.Bank, u *target.Unit, bit uint64) []mir.Operand {
+	word := b.classed(bank, wordBits)
 	return []mir.Operand{b.argument(word, u, []uint64{0}), b.argument(word, u, []uint64{bit})}
 }
 
 // setCondition compares two arguments, so that as preset SCC is bit.
 func (b *builder) setCondition(bit uint64) {
-	b.emit(b.scaffold.Scalar.Less, b.comparands(&b.scaffold.Scalar, bit)...)
+	b.emit(b.scaffold.Scalar.Less, b.comparands(b.scaffold.Scalar.Bank, &b.scaffold.Scalar, bit)...)
 }
