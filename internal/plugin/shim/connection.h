@@ -41,6 +41,9 @@ public:
     close(Ends[1]);
   }
 
+  // Hanging up before the compiler has freed its memory lets rwc end meanwhile. A build tool waits for both.
+  ~Connection() { close(Socket); }
+
   // configure gives an rwc of our own its arguments, and the time that it may take over an answer.
   void configure(const std::vector<std::string> &Arguments, unsigned Seconds) {
     if (Child == 0)
