@@ -35,24 +35,37 @@ func (p *processor) vectorFile() vectorFile {
 func (p *processor) RegisterBudget(f *mir.Function, isVector bool, used int) int {
 	const addressable = 256
 	if !isVector {
-		return p.scalarBudget(used)
+		return min(p.scalarBudget(used), requested(f, "amdgpu-num-sgpr", addressable)-keptScalars)
 	}
 	file := p.vectorFile()
 	waves := file.size / max(1, (used+file.granule-1)/file.granule*file.granule)
-	waves = min(max(waves, p.wavesPerGroup(f)), file.maxWaves)
-	return min(file.size/waves/file.granule*file.granule, addressable)
+	waves = min(max(waves, p.wavesPerGroup(f), requested(f, "amdgpu-waves-per-eu", 1)), file.maxWaves)
+	return min(file.size/waves/file.granule*file.granule, addressable, requested(f, "amdgpu-num-vgpr", addressable))
 }
 
-// scalarBudget leaves out VCC and the other registers that llc keeps. From GFX10 scalars no longer limit the waves.
+// requested is the first number of a function's attribute. Zero, as in llc, asks for nothing.
+func requested(f *mir.Function, attribute string, otherwise int) int {
+	numbers, _ := f.IR().Attribute(attribute)
+	first, _, _ := strings.Cut(numbers, ",")
+	if n, err := strconv.Atoi(strings.TrimSpace(first)); err == nil && n > 0 {
+		return n
+	}
+	return otherwise
+}
+
+// keptScalars are VCC and the other registers that llc does not allocate.
+const keptScalars = 6
+
+// scalarBudget goes by occupancy, which scalars no longer limit from GFX10.
 func (p *processor) scalarBudget(used int) int {
-	const addressable, kept = 102, 6
+	const addressable = 102
 	steps := []int{80, 88, 100}
 	if p.gpu.Generation < 8 {
 		steps = []int{48, 56, 64, 72, 80}
 	}
 	for _, step := range steps {
-		if used <= step-kept && p.gpu.Generation < 10 && (step == 100 || !p.gpu.Has(featureGFX90A)) {
-			return step - kept
+		if used <= step-keptScalars && p.gpu.Generation < 10 && (step == 100 || !p.gpu.Has(featureGFX90A)) {
+			return step - keptScalars
 		}
 	}
 	return addressable

@@ -46,7 +46,7 @@ func (m *Model) checkPressure() *refusal.Refusal {
 	if !m.InSSA() {
 		return nil
 	}
-	var more flow.Registers
+	more := m.newTuple()
 	for i, r := range m.Reads {
 		isFirst := !slices.ContainsFunc(m.Reads[:i], func(earlier edit.Read) bool { return earlier.Reg == r.Reg && earlier.Sub == r.Sub })
 		if r.IsVirtual() && isFirst && m.endsBefore(r.Reg) {
@@ -72,6 +72,28 @@ func (m *Model) checkPressure() *refusal.Refusal {
 		return refusal.New(refusal.Costlier, "the replacement keeps more values alive, and the function is short of registers")
 	}
 	return nil
+}
+
+// newTuple is the size of a new result that is wider than the dead ones and than the spare registers.
+// It needs that many free in a row, however little of it is read.
+func (m *Model) newTuple() (size flow.Registers) {
+	added, covered := m.widestResult(m.Added), m.widestResult(m.Dead).Max(spare)
+	if added.Scalar > covered.Scalar {
+		size.Scalar = added.Scalar
+	}
+	if added.Vector > covered.Vector {
+		size.Vector = added.Vector
+	}
+	return size
+}
+
+func (m *Model) widestResult(list []*mir.Instr) (widest flow.Registers) {
+	for _, in := range list {
+		if len(in.Operands) > 0 && in.Operands[0].IsDef() && in.Operands[0].IsVirtual() {
+			widest = widest.Max(m.RegistersOf(in.Operands[0]))
+		}
+	}
+	return widest
 }
 
 // endsBefore reports whether r is live at the position only because of the edit.
