@@ -218,7 +218,7 @@ func (p *Parser) parseType() Type {
 func (p *Parser) parseKeyword(in *Instr) {
 	start := p.pos
 	word := p.word()
-	o := Spelt(OpaqueKind, "")
+	var o Operand
 	switch word {
 	case "debug-location":
 		p.skipBlanks()

@@ -71,9 +71,7 @@ func (fl *Flow) Pressure() []Registers {
 				pressure[b.ID] = pressure[b.ID].Plus(1, lives[i].size())
 			}
 			if b != home {
-				for _, pred := range b.Preds {
-					work = append(work, pred)
-				}
+				work = append(work, b.Preds...)
 			}
 		}
 	}
