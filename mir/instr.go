@@ -55,8 +55,10 @@ const (
 	BundledWithNext
 
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
-	AllFlags = ^Bundled
-	Bundled  = BundledWithPrev | BundledWithNext
+	// IntegerPromises make a result poison where they do not hold.
+	IntegerPromises = NoUnsignedWrap | NoSignedWrap | NoUnsignedSignedWrap | InBounds | Exact | Disjoint | NonNeg | SameSign
+	AllFlags        = ^Bundled
+	Bundled         = BundledWithPrev | BundledWithNext
 )
 
 // NumDefs is the number of explicit results.

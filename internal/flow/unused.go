@@ -111,6 +111,10 @@ func (fl *Flow) bitsRead(in *mir.Instr, i int, changing []mir.Reg) uint64 {
 	if fl.Describe(in) == nil || in.Op.IsStructural() || in.IsPHI() || i >= len(in.Explicit()) || in.Flags&mir.Bundled != 0 || fl.HasExtraOperands(in) {
 		return term.Mask(64)
 	}
+	// The meanings of selected instructions ignore these flags, but they speak of every bit and LLVM may heed them.
+	if in.Flags&mir.IntegerPromises != 0 {
+		return term.Mask(64)
+	}
 	constant := func(j int) (Constant, bool) {
 		if slices.Contains(changing, in.Operands[j].Reg) {
 			return Constant{}, false

@@ -29,6 +29,8 @@ type Site struct {
 	flow     *flow.Flow
 	root     *mir.Instr
 	analyses map[*target.AnalysisKey]target.Analysis
+	// matched are the names as the pattern bound them. Those of Scope change as a replacement is built.
+	matched []matcher.Bound
 	// mayChangeValue says that a rule has been told of unused bits since the last rewrite.
 	mayChangeValue bool
 	// args are those of the calls under way, and lists holds their lists.
@@ -51,7 +53,7 @@ func New(fl *flow.Flow) *Site {
 
 // Enter moves to where e has matched, with these names.
 func (s *Site) Enter(e *dsl.Expansion, root *mir.Instr, names []matcher.Bound) {
-	s.Scope.Expansion, s.root, s.Scope.Names = e, root, names
+	s.Scope.Expansion, s.root, s.Scope.Names, s.matched = e, root, names, names
 	s.Answers, s.Asked = s.Answers[:0], 0
 }
 

@@ -14,7 +14,7 @@ func (s *Site) UnusedBits(o mir.Operand) uint64 {
 	unused, holders := s.flow.UnusedBits(o.Reg)
 	// Round a loop, the bits may come back to the pattern, whose guards and replacement may rest on them.
 	isHolder := func(r mir.Reg) bool { return r != o.Reg && slices.Contains(holders, r) }
-	if slices.ContainsFunc(s.Scope.Names, func(name matcher.Bound) bool { return isHolder(name.Value.Reg) || len(name.List) > 0 }) {
+	if slices.ContainsFunc(s.matched, func(name matcher.Bound) bool { return isHolder(name.Value.Reg) || len(name.List) > 0 }) {
 		return 0
 	}
 	s.mayChangeValue = s.mayChangeValue || unused != 0

@@ -12,8 +12,15 @@ import (
 // promises are the flags that make a result poison where they do not hold, in two families.
 // Most opcodes heed at most one family.
 var promises = [...][]mir.InstrFlags{
-	{mir.NoUnsignedWrap, mir.NoSignedWrap, mir.NoUnsignedSignedWrap, mir.InBounds, mir.Exact, mir.Disjoint, mir.NonNeg, mir.SameSign},
-	{mir.NoNaNs, mir.NoInfs, mir.NoSignedZeros},
+	eachFlag(mir.IntegerPromises),
+	eachFlag(mir.NoNaNs | mir.NoInfs | mir.NoSignedZeros),
+}
+
+func eachFlag(set mir.InstrFlags) (flags []mir.InstrFlags) {
+	for ; set != 0; set &= set - 1 {
+		flags = append(flags, set&-set)
+	}
+	return flags
 }
 
 // chooseRootFlags allows for a root with more flags than its pattern asks for, which `inherit`
