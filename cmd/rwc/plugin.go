@@ -48,15 +48,16 @@ func serveCommand() *cli.Command {
 		ArgsUsage: "[RULES...]",
 		Hidden:    true,
 		Flags:     serveFlags(),
-		Action: func(ctx context.Context, _ *cli.Command) error {
+		Action: func(_ context.Context, c *cli.Command) error {
 			if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeSocket == 0 {
 				return errors.New("only the plugin runs `rwc serve`; see `rwc plugin -h`")
 			}
 			// The plugin starts rwc before the compiler has read its options.
-			configured := cli.Command{Flags: serveFlags(), Action: serve, OnUsageError: usageError, HideHelp: true}
+			configured := cli.Command{Name: c.FullName(), Flags: serveFlags(), Action: serve, OnUsageError: usageError, HideHelp: true}
 			arguments, err := plugin.Arguments(os.Stdin)
 			if err == nil {
-				err = configured.Run(ctx, append([]string{"serve"}, arguments...))
+				// With this command's context, it would be a subcommand.
+				err = configured.Run(context.Background(), append([]string{"serve"}, arguments...))
 			}
 			if err == nil || err == io.EOF || plugin.IsHangUp(err) {
 				return nil

@@ -31,26 +31,23 @@ type Conn struct {
 // Arguments reads the flags and RULES, which the shim sends before its greeting to an rwc that it has started.
 // The error is io.EOF if the compiler has ended without code for a GPU.
 func Arguments(socket io.ReadWriter) ([]string, error) {
-	return (&Conn{socket: socket}).receiveFields()
+	return (&Conn{socket: socket}).receiveVersioned()
 }
 
 // Accept reads the greeting, and returns the GPU that the compiler's flags name.
 // The error is io.EOF if the compiler has ended without one.
 func Accept(socket io.ReadWriter) (*Conn, target.Spec, error) {
 	c := &Conn{socket: socket}
-	fields, err := c.receiveFields()
+	fields, err := c.receiveVersioned()
 	if err != nil {
 		return c, target.Spec{}, err
 	}
-	if fields[0] != sourceID() {
-		return c, target.Spec{}, errors.New("the plugin is from another version of rwc: load the one that `rwc plugin` names")
-	}
 	// Edits name opcodes, registers, subregisters and classes by LLVM's own numbers.
 	known := []int{isa.NumOpcodes, isa.NumRegs(), isa.NumSubRegs(), isa.NumClasses - 1}
-	if !slices.EqualFunc(fields[1:5], known, func(theirs string, ours int) bool { return theirs == strconv.Itoa(ours) }) {
+	if !slices.EqualFunc(fields[:4], known, func(theirs string, ours int) bool { return theirs == strconv.Itoa(ours) }) {
 		return c, target.Spec{}, fmt.Errorf("this LLVM has other AMDGPU instructions or registers than the release %s that rwc knows", Release)
 	}
-	return c, target.Spec{Triple: fields[5], CPU: fields[6], Features: fields[7]}, nil
+	return c, target.Spec{Triple: fields[4], CPU: fields[5], Features: fields[6]}, nil
 }
 
 // receive returns the next message after a copy of prefix, in the memory of buffer if that is enough.
@@ -73,6 +70,18 @@ func (c *Conn) receiveFields() (fields []string, err error) {
 		return nil, err
 	}
 	return strings.Split(string(c.head[:len(c.head)-1]), "\x00"), nil
+}
+
+// receiveVersioned reads a message that may be the first, and so starts with the plugin's version.
+func (c *Conn) receiveVersioned() ([]string, error) {
+	fields, err := c.receiveFields()
+	if err != nil {
+		return nil, err
+	}
+	if fields[0] != sourceID() {
+		return nil, errors.New("the plugin is from another version of rwc: load the one that `rwc plugin` names")
+	}
+	return fields[1:], nil
 }
 
 // Request is a function that waits for its edits.

@@ -12,6 +12,7 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 extern char **environ;
@@ -34,8 +35,9 @@ public:
       fail(std::string("cannot make a socket: ") + strerror(errno));
       return;
     }
-    for (int End : Ends)
-      fcntl(End, F_SETFD, FD_CLOEXEC);
+    // If the compiler was started with a standard stream closed, an end has taken its number.
+    for (int &End : Ends)
+      close(std::exchange(End, fcntl(End, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
     Socket = Ends[0];
     spawn(Ends[1]);
     close(Ends[1]);
@@ -104,7 +106,7 @@ private:
     posix_spawn_file_actions_init(&Actions);
     posix_spawn_file_actions_adddup2(&Actions, End, STDIN_FILENO);
     // The compiler's stdout may be carrying the code.
-    posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&Actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     if (int Error = posix_spawnp(&Child, Program, &Actions, nullptr, Arguments, environ))
       fail(std::string("cannot run the rwc program, which must be on PATH: ") + strerror(Error));
     posix_spawn_file_actions_destroy(&Actions);

@@ -46,7 +46,8 @@ void greet(const TargetMachine &TM) {
   std::lock_guard Guard(Lock);
   if (std::exchange(Greeted, true))
     return;
-  std::vector<std::string> Arguments(Flags.begin(), Flags.end());
+  std::vector<std::string> Arguments{RWC_PLUGIN_ID};
+  append_range(Arguments, Flags);
   Arguments.push_back("--");
   append_range(Arguments, Rules);
   Server.configure(Arguments, Timeout);
