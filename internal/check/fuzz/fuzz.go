@@ -111,6 +111,9 @@ func (z *fuzzer) readCorpus(t target.Target) error {
 	return nil
 }
 
+// retries are for a rule that has not fired, so that narrow guards do not leave it untested by chance.
+const retries = 4
+
 // round tests each expansion alone, and then the rules that still stand together.
 func (z *fuzzer) round(ctx context.Context) {
 	var units []unit
@@ -119,7 +122,11 @@ func (z *fuzzer) round(ctx context.Context) {
 	}
 	instances := make([]sample, len(units))
 	total := 2*len(units) + len(z.samples)
-	z.inParallel(ctx, len(units), 0, total, func(j *job, i int) { instances[i] = j.testAlone(units[i]) })
+	z.inParallel(ctx, len(units), z.progressFrom(0, total), func(j *job, i int) { instances[i] = j.testAlone(units[i]) })
+	for range retries {
+		idle := z.tally.idle(units)
+		z.inParallel(ctx, len(idle), nil, func(j *job, i int) { instances[idle[i]] = j.testAlone(units[idle[i]]) })
+	}
 
 	for i, u := range units {
 		if z.tally.failures[u.rule] != nil {
@@ -127,7 +134,7 @@ func (z *fuzzer) round(ctx context.Context) {
 		}
 	}
 	samples, all := slices.Concat(z.samples, instances), z.together()
-	z.inParallel(ctx, len(samples), len(units), total, func(j *job, i int) { j.testTogether(all, samples[i]) })
+	z.inParallel(ctx, len(samples), z.progressFrom(len(units), total), func(j *job, i int) { j.testTogether(all, samples[i]) })
 }
 
 // job is the work of one goroutine on one expansion or function.
@@ -138,11 +145,14 @@ type job struct {
 	random *rand.Rand
 }
 
-func (z *fuzzer) inParallel(ctx context.Context, count, before, total int, do func(j *job, i int)) {
-	var progress func(done, _ int)
-	if z.Progress != nil {
-		progress = func(done, _ int) { z.Progress(before+done, total) }
+func (z *fuzzer) progressFrom(before, total int) func(done, _ int) {
+	if z.Progress == nil {
+		return nil
 	}
+	return func(done, _ int) { z.Progress(before+done, total) }
+}
+
+func (z *fuzzer) inParallel(ctx context.Context, count int, progress func(done, total int), do func(j *job, i int)) {
 	pool.Run(ctx, z.Jobs, count, progress, func(_, i int) {
 		index := z.jobs + i
 		do(&job{z, ctx, index, rand.New(rand.NewPCG(z.Seed, term.Mix(z.Seed, uint64(index))))}, i)

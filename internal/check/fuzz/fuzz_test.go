@@ -144,3 +144,19 @@ func TestUntestedSaysWhy(t *testing.T) {
 		}
 	}
 }
+
+func TestNarrowGuardsAreReachedWithAnySeed(t *testing.T) {
+	const narrow = `rule r {
+  %pair = REG_SEQUENCE %x, %subreg.sub0, _, %subreg.sub1
+  %r = V_PK_MUL_F32 #picks, %pair, %rest...
+  where (#picks & 12) == 0 && part_offset(%x) % 64 == 32 && !is_scalar(%x) && uses(%x) == 1
+=>
+  %second:vreg_64_align2 = REG_SEQUENCE %x, %subreg.sub1
+  %r = inherit V_PK_MUL_F32 #picks | 12, %second, %rest...
+}`
+	for seed := range uint64(20) {
+		if got := verdicts(t, narrow, fuzz.Options{Seed: seed})[0]; got.Verdict != check.Tested {
+			t.Errorf("seed %d: %s: %s", seed, got.Verdict, got.Reason)
+		}
+	}
+}

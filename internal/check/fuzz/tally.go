@@ -80,6 +80,22 @@ func (t *tally) standing(rules []*dsl.Rule) []*dsl.Rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule *dsl.Rule) bool { return t.failures[rule] != nil })
 }
 
+// idle lists the places of the units whose rules have not fired. No job may be running.
+func (t *tally) idle(units []unit) (places []int) {
+	fired := map[*dsl.Rule]bool{}
+	for _, u := range units {
+		if t.rewrites[u.expansion]+t.doubts[u.expansion] > 0 || t.failures[u.rule] != nil {
+			fired[u.rule] = true
+		}
+	}
+	for i, u := range units {
+		if !fired[u.rule] {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
 func (t *tally) result(ctx context.Context, rule *dsl.Rule, outOfTime bool) check.Result {
 	result := check.NewResult(rule)
 	if f := t.failures[rule]; f != nil {
