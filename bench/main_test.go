@@ -36,6 +36,9 @@ func TestMain(m *testing.M) {
 		defer os.RemoveAll(dir)
 		*workDir = dir
 	}
+	if err := os.MkdirAll(*workDir, 0o777); err != nil {
+		log.Fatal(err)
+	}
 	m.Run()
 }
 
