@@ -21,7 +21,8 @@ import (
 //
 // Every message starts with its size in bytes, as a native int64. The shim sends a greeting, and
 // then a head and a body for each function. All but a body are fields that each end in a
-// zero byte. rwc answers a function with edits, or with a negative size and the text of an error.
+// zero byte. rwc answers each function in turn with edits, or with a negative size and the text of an error.
+// The shim does not wait for an answer before it sends the next function.
 type Conn struct {
 	socket io.ReadWriter
 	// These serve one function after another, since fresh memory costs more than reading does.

@@ -1,16 +1,18 @@
 // The socket to the rwc process.
 #pragma once
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
 #include <utility>
 #include <vector>
@@ -50,9 +52,7 @@ public:
   void configure(const std::vector<std::string> &Arguments, unsigned Seconds) {
     if (Child == 0)
       return;
-    timeval Limit{Timeout = Seconds, 0};
-    for (int Direction : {SO_RCVTIMEO, SO_SNDTIMEO})
-      setsockopt(Socket, SOL_SOCKET, Direction, &Limit, sizeof Limit);
+    Timeout = std::min<unsigned>(Seconds, INT_MAX / 1000);
     queueFields(Arguments);
   }
 
@@ -69,31 +69,47 @@ public:
     queue(Message);
   }
 
-  // If rwc has hung up, receive finds out why.
+  // flush takes in answers meanwhile, or both sides could be stuck writing. If rwc has hung up, answer finds out why.
   void flush() {
-    transfer(Queued.size(), [&](size_t At) { return send(Socket, &Queued[At], Queued.size() - At, MSG_NOSIGNAL); });
+    for (size_t Done = 0; Done < Queued.size() && wait(POLLIN | POLLOUT);) {
+      ssize_t Count = send(Socket, &Queued[Done], Queued.size() - Done, MSG_NOSIGNAL | MSG_DONTWAIT);
+      if (Count < 0 && errno != EAGAIN) {
+        // Nothing may follow half a message.
+        shutdown(Socket, SHUT_WR);
+        break;
+      }
+      Done += std::max<ssize_t>(Count, 0);
+    }
     Queued.clear();
   }
 
-  // receive returns no edits if it fails.
-  std::vector<uint8_t> receive() {
-    int64_t Size = 0;
-    if (read(&Size, sizeof Size) && Size < 0) {
-      std::string Message(-Size, 0);
-      if (read(Message.data(), Message.size()))
-        fail(Message);
+  // ask sends a function, and returns the ticket for its answer.
+  size_t ask(const std::vector<std::string> &Head, const std::string &Body) {
+    queueFields(Head);
+    queue(Body);
+    flush();
+    return Asked++;
+  }
+
+  // answer waits for a function's edits, and returns none if it fails.
+  std::string answer(size_t Ticket) {
+    while (Answers.size() <= Ticket && Failure.empty()) {
+      int64_t Size = 0;
+      read(sizeof Size).copy(reinterpret_cast<char *>(&Size), sizeof Size);
+      Answers.push_back(read(std::abs(Size)));
+      if (Size < 0)
+        fail(Answers.back());
     }
-    std::vector<uint8_t> Edits(Failure.empty() ? Size : 0);
-    if (!read(Edits.data(), Edits.size()))
-      return {};
-    return Edits;
+    return Failure.empty() ? std::move(Answers[Ticket]) : "";
   }
 
 private:
   int Socket = -1;
   pid_t Child = 0;
   unsigned Timeout = 0;
-  std::string Queued;
+  std::string Queued, Received;
+  std::vector<std::string> Answers;
+  size_t Asked = 0, BytesRead = 0;
 
   void fail(std::string Why) {
     if (Failure.empty())
@@ -112,25 +128,30 @@ private:
     posix_spawn_file_actions_destroy(&Actions);
   }
 
-  bool read(void *Into, size_t Size) {
-    if (!transfer(Size, [&](size_t At) { return recv(Socket, static_cast<char *>(Into) + At, Size - At, 0); }))
-      fail("the rwc program ended without an answer");
-    return Failure.empty();
-  }
-
-  template <typename Step> bool transfer(size_t Size, Step Some) {
-    for (size_t Done = 0; Done < Size && Failure.empty();) {
-      ssize_t Count = Some(Done);
-      if (Count > 0) {
-        Done += Count;
-      } else if (Count < 0 && errno == EAGAIN && Child != 0) {
-        kill(Child, SIGKILL);
-        fail("the rwc program gave no answer in " + std::to_string(Timeout) + " s (see -rwc-timeout)");
-      } else if (Count == 0 || errno != EINTR) {
-        return false;
+  std::string read(size_t Size) {
+    while (Received.size() - BytesRead < Size) {
+      if (!wait(POLLIN)) {
+        fail("the rwc program ended without an answer");
+        return "";
       }
     }
-    return Failure.empty();
+    return Received.substr(std::exchange(BytesRead, BytesRead + Size), Size);
+  }
+
+  // wait returns at one of the events, and keeps what rwc has sent. It reports whether rwc is still there.
+  bool wait(short Events) {
+    if (!Failure.empty())
+      return false;
+    pollfd Watched{Socket, Events, 0};
+    if (poll(&Watched, 1, Timeout ? int(Timeout) * 1000 : -1) == 0) {
+      kill(Child, SIGKILL);
+      fail("the rwc program gave no answer in " + std::to_string(Timeout) + " s (see -rwc-timeout)");
+      return false;
+    }
+    char Bytes[1 << 14];
+    ssize_t Count = recv(Socket, Bytes, sizeof Bytes, MSG_DONTWAIT);
+    Received.append(Bytes, std::max<ssize_t>(Count, 0));
+    return Count > 0 || (Count < 0 && errno == EAGAIN);
   }
 };
 

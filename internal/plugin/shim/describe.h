@@ -19,8 +19,6 @@ struct Numbering {
   std::vector<MachineInstr *> Instrs;
   std::vector<Register> Regs;
   std::vector<MachineMemOperand *> Accesses;
-
-  void clear() { Blocks.clear(), Instrs.clear(), Regs.clear(), Accesses.clear(); }
 };
 
 // InstrFlags are in the order of the bits of mir.InstrFlags.
@@ -43,7 +41,6 @@ public:
   BodyWriter(MachineFunction &MF, Numbering &Numbers, std::string &Text)
       : MF(MF), TII(*MF.getSubtarget().getInstrInfo()), TRI(*MF.getSubtarget().getRegisterInfo()), Numbers(Numbers),
         RegNumbers(MF.getRegInfo().getNumVirtRegs(), -1), OS(Text) {
-    Numbers.clear();
     Text.clear();
     OS.SetBufferSize(1000); // malloc is slow from a kilobyte
   }

@@ -5,10 +5,12 @@
 #include "edit.h"
 
 #include "llvm-c/Core.h"
+#include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
@@ -58,18 +60,51 @@ void greet(const TargetMachine &TM) {
   Server.flush();
 }
 
+// A SentFunction waits for its edits.
+struct SentFunction {
+  rwc::Numbering Numbers;
+  size_t Ticket;
+};
+using SentFunctions = DenseMap<const MachineFunction *, SentFunction>;
+
+template <typename Self, typename Kind = MachineFunctionPass> struct PassOf : Kind {
+  static inline char ID = 0;
+  PassOf() : Kind(ID) {}
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+    Kind::getAnalysisUsage(Usage);
+  }
+};
+
+struct Send : PassOf<Send> {
+  SentFunctions &Pending;
+  std::string Body;
+
+  Send(SentFunctions &Pending) : Pending(Pending) {}
+  StringRef getPassName() const override { return "Hand the function to rwc"; }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (skipFunction(MF.getFunction()))
+      return false;
+    SentFunction &Sent = Pending[&MF];
+    rwc::BodyWriter(MF, Sent.Numbers, Body).write();
+    std::lock_guard Guard(Lock);
+    Sent.Ticket = Server.ask(rwc::describeHead(MF), Body);
+    return false;
+  }
+};
+
+// A module pass makes every function come this far before any goes on. LLVM then
+// selects the next function while rwc rewrites the last, instead of waiting.
+struct Split : PassOf<Split, ModulePass> {
+  StringRef getPassName() const override { return "Let rwc work beside instruction selection"; }
+  bool runOnModule(Module &) override { return false; }
+};
+
 // The rules belong before si-shrink-instructions, but a pass can only be put after
 // another. The one before is the dead-mi-elimination that follows si-fold-operands.
 thread_local bool FollowsFolding = false;
-
-template <typename Self> struct PassOf : MachineFunctionPass {
-  static inline char ID = 0;
-  PassOf() : MachineFunctionPass(ID) {}
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesAll();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-};
+thread_local PassManagerBase *Pipeline;
 
 struct Marker : PassOf<Marker> {
   Marker() { FollowsFolding = true; }
@@ -78,9 +113,19 @@ struct Marker : PassOf<Marker> {
 
 struct Rewrite : PassOf<Rewrite> {
   const bool IsActive = std::exchange(FollowsFolding, false);
-  // Their memory serves one function after another.
-  rwc::Numbering Numbers;
-  std::string Body;
+  // Under -start-before and its like, LLVM may take the functions in another order.
+  const bool IsSplit = IsActive && !TargetPassConfig::hasLimitedCodeGenPipeline();
+  SentFunctions Pending;
+
+  Rewrite() {
+    if (IsActive)
+      Pipeline->add(new Send(Pending));
+    if (IsSplit) {
+      Pipeline->add(new Split);
+      // Callees must still be compiled before their callers.
+      Pipeline->add(new DummyCGSCCPass);
+    }
+  }
 
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     if (!IsActive)
@@ -90,17 +135,18 @@ struct Rewrite : PassOf<Rewrite> {
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (!IsActive || skipFunction(MF.getFunction()))
+    // Selection leaves the floating-point options of its last function in the target.
+    if (IsSplit)
+      MF.getTarget().resetTargetOptions(MF.getFunction());
+    if (!Pending.contains(&MF))
       return false;
-    rwc::BodyWriter(MF, Numbers, Body).write();
+    SentFunction Sent = std::move(Pending[&MF]);
+    Pending.erase(&MF);
     std::lock_guard Guard(Lock);
-    Server.queueFields(rwc::describeHead(MF));
-    Server.queue(Body);
-    Server.flush();
-    std::vector<uint8_t> Edits = Server.receive();
+    std::string Edits = Server.answer(Sent.Ticket);
     if (!Server.Failure.empty() && !std::exchange(Reported, true))
       MF.getFunction().getContext().emitError("rwc: " + Server.Failure);
-    rwc::Editor{MF, Numbers, Edits.data(), Edits.data() + Edits.size()}.run();
+    rwc::Editor{MF, Sent.Numbers, StringRef(Edits).bytes_begin(), StringRef(Edits).bytes_end()}.run();
     if (!Edits.empty() && (is_contained(Flags, "-validate") || is_contained(Flags, "--validate")))
       MF.verify(nullptr, "After rwc's rules", &errs());
     return !Edits.empty();
@@ -110,11 +156,12 @@ struct Rewrite : PassOf<Rewrite> {
 RegisterPass<Marker> RegisterMarker("rwc-marker", "Find the place for rwc's rules");
 RegisterPass<Rewrite> RegisterRewrite("rwc", "Apply rwc's rules");
 
-RegisterTargetPassConfigCallback AddPasses([](TargetMachine &TM, PassManagerBase &, TargetPassConfig *Config) {
+RegisterTargetPassConfigCallback AddPasses([](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *Config) {
   if (!TM.getTargetTriple().isAMDGCN())
     return;
   // This lets rwc load its rules while LLVM works on the IR.
   greet(TM);
+  Pipeline = &PM;
   const PassInfo *Folding = PassRegistry::getPassRegistry()->getPassInfo(StringRef("si-fold-operands"));
   Config->insertPass(Folding->getTypeInfo(), &Marker::ID);
   Config->insertPass(&DeadMachineInstructionElimID, &Rewrite::ID);
