@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -101,6 +102,8 @@ type compilation struct {
 	compiler *llc.Compiler
 	module   *llc.Module
 	options  CompileOptions
+	// coresBusy is set if the runs of llc leave no core free.
+	coresBusy bool
 }
 
 func (c *compilation) run(ctx context.Context) error {
@@ -111,6 +114,7 @@ func (c *compilation) run(ctx context.Context) error {
 	}
 	// The figures are read from assembly, so an object takes one more run.
 	var plain string
+	c.coresBusy = runtime.GOMAXPROCS(0) <= 2
 	group, both := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(c.options.Jobs, -1))
 	group.Go(func() error { return c.withRules(both, first, c.options.StreamOptions) })
@@ -165,7 +169,9 @@ func (c *compilation) revertWorse() (found bool) {
 func (c *compilation) withRules(ctx context.Context, job llc.Job, options StreamOptions) (err error) {
 	c.Summary = nil
 	job.Serve = func(socket io.ReadWriter) (err error) {
-		c.Summary, err = c.rules.Serve(socket, ServeOptions{StreamOptions: options, Skip: func(function string) bool { return c.Reverted[function] != "" }})
+		c.Summary, err = c.rules.Serve(socket, ServeOptions{
+			StreamOptions: options, Skip: func(function string) bool { return c.Reverted[function] != "" }, coresBusy: c.coresBusy,
+		})
 		if errors.Is(err, errNoPlugin) {
 			return nil
 		}

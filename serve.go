@@ -22,6 +22,8 @@ type ServeOptions struct {
 	Skip func(function string) bool
 	// Done, if set, hears what the rules did to each function.
 	Done func(function string, summary *Summary)
+	// coresBusy says that preparing rules that may never be tried would hold up a compiler.
+	coresBusy bool
 }
 
 // errNoPlugin says that a compiler ended without a word from the plugin.
@@ -48,7 +50,7 @@ func (r *Rules) Serve(socket io.ReadWriter, options ServeOptions) (*Summary, err
 	} else if err != nil {
 		return nil, err
 	}
-	if p, err := amdgpu.Target.Processor(gpu); err == nil {
+	if p, err := amdgpu.Target.Processor(gpu); err == nil && !options.coresBusy {
 		// The first function is still on its way through LLVM.
 		go r.prepare(p, options.Passes)
 	}
