@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -52,7 +51,7 @@ public:
   void configure(const std::vector<std::string> &Arguments, unsigned Seconds) {
     if (Child == 0)
       return;
-    Timeout = std::min<unsigned>(Seconds, INT_MAX / 1000);
+    Timeout = Seconds;
     queueFields(Arguments);
   }
 
@@ -109,7 +108,7 @@ private:
   unsigned Timeout = 0;
   std::string Queued, Received;
   std::vector<std::string> Answers;
-  size_t Asked = 0, BytesRead = 0;
+  size_t Asked = 0;
 
   void fail(std::string Why) {
     if (Failure.empty())
@@ -129,13 +128,15 @@ private:
   }
 
   std::string read(size_t Size) {
-    while (Received.size() - BytesRead < Size) {
+    while (Received.size() < Size) {
       if (!wait(POLLIN)) {
         fail("the rwc program ended without an answer");
         return "";
       }
     }
-    return Received.substr(std::exchange(BytesRead, BytesRead + Size), Size);
+    std::string Bytes = Received.substr(0, Size);
+    Received.erase(0, Size);
+    return Bytes;
   }
 
   // wait returns at one of the events, and keeps what rwc has sent. It reports whether rwc is still there.
@@ -143,10 +144,13 @@ private:
     if (!Failure.empty())
       return false;
     pollfd Watched{Socket, Events, 0};
-    if (poll(&Watched, 1, Timeout ? int(Timeout) * 1000 : -1) == 0) {
-      kill(Child, SIGKILL);
-      fail("the rwc program gave no answer in " + std::to_string(Timeout) + " s (see -rwc-timeout)");
-      return false;
+    // Short waits are counted, so that the time for which a build is suspended is not.
+    for (uint64_t Tenths = 1; poll(&Watched, 1, 100) == 0; Tenths++) {
+      if (Tenths == Timeout * uint64_t(10)) {
+        kill(Child, SIGKILL);
+        fail("the rwc program gave no answer in " + std::to_string(Timeout) + " s (see -rwc-timeout)");
+        return false;
+      }
     }
     char Bytes[1 << 14];
     ssize_t Count = recv(Socket, Bytes, sizeof Bytes, MSG_DONTWAIT);

@@ -1,11 +1,11 @@
 // The LLVM plugin: a machine pass that hands each function to rwc and applies the
 // edits that come back. It decides nothing. ../protocol.go describes the messages.
 #include "connection.h"
+#include "delay.h"
 #include "describe.h"
 #include "edit.h"
 
 #include "llvm-c/Core.h"
-#include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -60,84 +60,17 @@ void greet(const TargetMachine &TM) {
   Server.flush();
 }
 
-// A SentFunction waits for its edits.
-struct SentFunction {
-  rwc::Numbering Numbers;
-  size_t Ticket;
-};
-using SentFunctions = DenseMap<const MachineFunction *, SentFunction>;
-
-template <typename Self, typename Kind = MachineFunctionPass> struct PassOf : Kind {
-  static inline char ID = 0;
-  PassOf() : Kind(ID) {}
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesAll();
-    Kind::getAnalysisUsage(Usage);
-  }
-};
-
-struct Send : PassOf<Send> {
-  SentFunctions &Pending;
-  std::string Body;
-
-  Send(SentFunctions &Pending) : Pending(Pending) {}
-  StringRef getPassName() const override { return "Hand the function to rwc"; }
-
-  bool runOnMachineFunction(MachineFunction &MF) override {
-    if (skipFunction(MF.getFunction()))
-      return false;
+// Handover takes one pipeline's functions to rwc, and brings their edits back.
+class Handover {
+public:
+  void send(MachineFunction &MF) {
     SentFunction &Sent = Pending[&MF];
     rwc::BodyWriter(MF, Sent.Numbers, Body).write();
     std::lock_guard Guard(Lock);
     Sent.Ticket = Server.ask(rwc::describeHead(MF), Body);
-    return false;
-  }
-};
-
-// A module pass makes every function come this far before any goes on. LLVM then
-// selects the next function while rwc rewrites the last, instead of waiting.
-struct Split : PassOf<Split, ModulePass> {
-  StringRef getPassName() const override { return "Let rwc work beside instruction selection"; }
-  bool runOnModule(Module &) override { return false; }
-};
-
-// The rules belong before si-shrink-instructions, but a pass can only be put after
-// another. The one before is the dead-mi-elimination that follows si-fold-operands.
-thread_local bool FollowsFolding = false;
-thread_local PassManagerBase *Pipeline;
-
-struct Marker : PassOf<Marker> {
-  Marker() { FollowsFolding = true; }
-  bool runOnMachineFunction(MachineFunction &) override { return false; }
-};
-
-struct Rewrite : PassOf<Rewrite> {
-  const bool IsActive = std::exchange(FollowsFolding, false);
-  // Under -start-before and its like, LLVM may take the functions in another order.
-  const bool IsSplit = IsActive && !TargetPassConfig::hasLimitedCodeGenPipeline();
-  SentFunctions Pending;
-
-  Rewrite() {
-    if (IsActive)
-      Pipeline->add(new Send(Pending));
-    if (IsSplit) {
-      Pipeline->add(new Split);
-      // Callees must still be compiled before their callers.
-      Pipeline->add(new DummyCGSCCPass);
-    }
   }
 
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    if (!IsActive)
-      return PassOf::getAnalysisUsage(Usage);
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-
-  bool runOnMachineFunction(MachineFunction &MF) override {
-    // Selection leaves the floating-point options of its last function in the target.
-    if (IsSplit)
-      MF.getTarget().resetTargetOptions(MF.getFunction());
+  bool applyEdits(MachineFunction &MF) {
     if (!Pending.contains(&MF))
       return false;
     SentFunction Sent = std::move(Pending[&MF]);
@@ -151,10 +84,87 @@ struct Rewrite : PassOf<Rewrite> {
       MF.verify(nullptr, "After rwc's rules", &errs());
     return !Edits.empty();
   }
+
+private:
+  struct SentFunction {
+    rwc::Numbering Numbers;
+    size_t Ticket;
+  };
+  DenseMap<const MachineFunction *, SentFunction> Pending;
+  std::string Body;
 };
 
-RegisterPass<Marker> RegisterMarker("rwc-marker", "Find the place for rwc's rules");
+template <typename Self> struct PassOf : MachineFunctionPass {
+  static inline char ID = 0;
+  PassOf() : MachineFunctionPass(ID) {}
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+};
+
+struct Send : PassOf<Send> {
+  Handover &Functions;
+  Send(Handover &Functions) : Functions(Functions) {}
+  StringRef getPassName() const override { return "Hand the function to rwc"; }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (!skipFunction(MF.getFunction()))
+      Functions.send(MF);
+    return false;
+  }
+};
+
+// The rules belong before si-shrink-instructions, but a pass can only be put after
+// another. The one before is the dead-mi-elimination that follows si-fold-operands.
+thread_local bool FollowsFolding, FollowsShrinking;
+thread_local PassManagerBase *Pipeline;
+
+struct FoldingMarker : PassOf<FoldingMarker> {
+  FoldingMarker() { FollowsFolding = true; }
+  bool runOnMachineFunction(MachineFunction &) override { return false; }
+};
+
+struct ShrinkingMarker : PassOf<ShrinkingMarker> {
+  ShrinkingMarker() { FollowsShrinking = true; }
+  bool runOnMachineFunction(MachineFunction &) override { return false; }
+};
+
+struct Rewrite : PassOf<Rewrite> {
+  const bool IsActive = std::exchange(FollowsFolding, false);
+  // Flags can put this pass after shrinking, where a caller needs its callees to be finished.
+  // Under -start-before and its like, LLVM may not walk the call graph, and may drop this pass.
+  const bool IsDelayed = IsActive && !FollowsShrinking && !TargetPassConfig::hasLimitedCodeGenPipeline();
+  Handover Functions;
+
+  Rewrite() {
+    if (!IsDelayed)
+      return;
+    Pipeline->add(new Send(Functions));
+    Pipeline->add(new rwc::Delay);
+  }
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    if (!IsActive)
+      return PassOf::getAnalysisUsage(Usage);
+    Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (IsDelayed) // selection has left a later function's floating-point options in the target
+      MF.getTarget().resetTargetOptions(MF.getFunction());
+    else if (IsActive && !skipFunction(MF.getFunction()))
+      Functions.send(MF);
+    return Functions.applyEdits(MF);
+  }
+};
+
+RegisterPass<FoldingMarker> RegisterFoldingMarker("rwc-marker", "Find the place for rwc's rules");
+RegisterPass<ShrinkingMarker> RegisterShrinkingMarker("rwc-late-marker", "Note that the place for rwc's rules is past");
 RegisterPass<Rewrite> RegisterRewrite("rwc", "Apply rwc's rules");
+
+AnalysisID passNamed(StringRef Name) { return PassRegistry::getPassRegistry()->getPassInfo(Name)->getTypeInfo(); }
 
 RegisterTargetPassConfigCallback AddPasses([](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *Config) {
   if (!TM.getTargetTriple().isAMDGCN())
@@ -162,8 +172,9 @@ RegisterTargetPassConfigCallback AddPasses([](TargetMachine &TM, PassManagerBase
   // This lets rwc load its rules while LLVM works on the IR.
   greet(TM);
   Pipeline = &PM;
-  const PassInfo *Folding = PassRegistry::getPassRegistry()->getPassInfo(StringRef("si-fold-operands"));
-  Config->insertPass(Folding->getTypeInfo(), &Marker::ID);
+  FollowsFolding = FollowsShrinking = false;
+  Config->insertPass(passNamed("si-fold-operands"), &FoldingMarker::ID);
+  Config->insertPass(passNamed("si-shrink-instructions"), &ShrinkingMarker::ID);
   Config->insertPass(&DeadMachineInstructionElimID, &Rewrite::ID);
 });
 
